@@ -40,20 +40,25 @@ pub fn terms(text: &str) -> Vec<String> {
 /// Calls `found` for every word, in order.
 pub(super) fn scan(text: &str, mut found: impl FnMut(Word)) {
     let mut folded = String::new();
-    let mut emit = |span: Range<usize>, shape| {
-        fold_into(&text[span.clone()], &mut folded);
-        if !folded.is_empty() {
-            found(Word { text: &folded[..folded.floor_char_boundary(LONGEST_WORD)], span, shape });
-        }
-    };
     let mut at = 0;
-    while let Some(first) = text[at..].chars().next() {
-        at = if is_unspaced(first) {
-            pairs(text, at, &mut emit)
-        } else if first.is_alphanumeric() {
-            spaced_word(text, at, &mut emit)
-        } else {
-            at + first.len_utf8()
+    while at < text.len() {
+        // Most words are lower-case ASCII before a space, and need no folding.
+        let plain = text.as_bytes()[at..].iter().take_while(|byte| byte.is_ascii_lowercase()).count();
+        if (1..=LONGEST_WORD).contains(&plain) && text.as_bytes().get(at + plain) == Some(&b' ') {
+            found(Word { text: &text[at..at + plain], span: at..at + plain, shape: Shape::Plain });
+            at += plain + 1;
+            continue;
+        }
+        let mut emit = |span: Range<usize>, shape| {
+            fold_into(&text[span.clone()], &mut folded);
+            if !folded.is_empty() {
+                found(Word { text: &folded[..folded.floor_char_boundary(LONGEST_WORD)], span, shape });
+            }
+        };
+        at = match text[at..].chars().next() {
+            Some(first) if is_unspaced(first) => pairs(text, at, &mut emit),
+            Some(first) if first.is_alphanumeric() => spaced_word(text, at, &mut emit),
+            _ => text.ceil_char_boundary(at + 1),
         };
     }
 }
