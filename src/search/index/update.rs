@@ -124,10 +124,11 @@ impl Update<'_> {
         }
     }
 
-    /// Batches of about equal size, so that the threads finish together.
+    /// One batch, or an even number of about equal size, so that the threads finish together.
     fn batches<'a>(&self, mut files: &'a [usize]) -> Vec<&'a [usize]> {
         let total = self.bytes(files.iter().copied());
-        let share = total / total.div_ceil(SEGMENT_BYTES).max(1);
+        let share =
+            if total > SEGMENT_BYTES { total / total.div_ceil(SEGMENT_BYTES).next_multiple_of(2) } else { total };
         let mut batches = Vec::new();
         while !files.is_empty() {
             let mut sums = files.iter().scan(0, |sum, &at| {
