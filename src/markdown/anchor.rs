@@ -1,0 +1,104 @@
+//! A place in a file, named by its content, so that it is found again after lines shift.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::Document;
+
+/// Entry numbers by a hash of their text.
+pub(super) type EntriesByText = HashMap<u64, Vec<usize>>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scope {
+    Entry,
+    /// A heading with its entries and subsections.
+    Section,
+    Lines,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Anchor {
+    pub scope: Scope,
+    /// The text, with LF line ends.
+    pub text: String,
+    /// The heading that it stood under, and how many copies came before it there.
+    pub heading: String,
+    pub nth: usize,
+}
+
+impl Document {
+    pub fn entry_anchor(&self, entry: usize) -> Anchor {
+        self.anchor(Scope::Entry, self.entries[entry].span.clone())
+    }
+
+    pub fn section_anchor(&self, section: usize) -> Anchor {
+        self.anchor(Scope::Section, self.family_span(section))
+    }
+
+    pub fn lines_anchor(&self, first: usize, last: usize) -> Anchor {
+        self.anchor(Scope::Lines, self.span_of_lines(first, last))
+    }
+
+    pub fn anchor(&self, scope: Scope, span: Range<usize>) -> Anchor {
+        let text = self.block_at(span.clone()).into_owned();
+        let heading = self.heading_over(&span);
+        let earlier = self.copies(scope, &text).take_while(|copy| copy.start < span.start);
+        let nth = earlier.filter(|copy| self.heading_over(copy) == heading).count();
+        Anchor { scope, text, heading: heading.to_owned(), nth }
+    }
+
+    /// Where the anchored text stands now: under its old heading, or else in the one place that has it.
+    pub fn resolve(&self, anchor: &Anchor) -> Option<Range<usize>> {
+        let copies = || self.copies(anchor.scope, &anchor.text);
+        let same_heading = copies().filter(|copy| self.heading_over(copy) == anchor.heading);
+        same_heading.take(anchor.nth.saturating_add(1)).last().or_else(|| {
+            let mut anywhere = copies();
+            anywhere.next().filter(|_| anywhere.next().is_none())
+        })
+    }
+
+    pub fn resolve_entry(&self, anchor: &Anchor) -> Option<usize> {
+        let start = self.resolve(anchor)?.start;
+        self.entries.binary_search_by_key(&start, |entry| entry.span.start).ok()
+    }
+
+    /// The entries whose block is `text`.
+    pub fn entries_saying(&self, text: &str) -> &[usize] {
+        let by_text = self.by_text.get_or_init(|| {
+            let mut by_text = EntriesByText::default();
+            for entry in 0..self.entries.len() {
+                by_text.entry(xxh3_64(self.block(entry).as_bytes())).or_default().push(entry);
+            }
+            by_text
+        });
+        let entries = by_text.get(&xxh3_64(text.as_bytes())).map_or(&[][..], Vec::as_slice);
+        if entries.first().is_some_and(|&entry| self.block(entry) == text) { entries } else { &[] }
+    }
+
+    fn heading_over(&self, span: &Range<usize>) -> &str {
+        let section = self.sections.partition_point(|section| section.heading.start <= span.start);
+        &self.sections[section.saturating_sub(1)].title
+    }
+
+    fn copies<'a>(&'a self, scope: Scope, text: &'a str) -> Box<dyn Iterator<Item = Range<usize>> + 'a> {
+        let first_line = text.split('\n').next().unwrap_or_default().trim_end();
+        let starts_here = move |line: usize| self.line(line).trim_end() == first_line;
+        let says_it = move |span: &Range<usize>| self.block_at(span.clone()) == text;
+        match scope {
+            Scope::Entry => Box::new(self.entries_saying(text).iter().map(|&entry| self.entries[entry].span.clone())),
+            Scope::Section => {
+                let sections = (1..self.sections.len()).filter(move |&at| starts_here(self.sections[at].line));
+                Box::new(sections.map(|at| self.family_span(at)).filter(says_it))
+            }
+            Scope::Lines => {
+                let more = text.matches('\n').count();
+                let starts = (1..=self.line_count()).filter(move |&line| starts_here(line));
+                Box::new(starts.map(move |line| self.span_of_lines(line, line + more)).filter(says_it))
+            }
+        }
+    }
+}
