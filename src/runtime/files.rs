@@ -89,16 +89,6 @@ pub fn is_named(path: &Path, name: &str) -> bool {
     path.file_name().is_some_and(|own| own == name)
 }
 
-#[cfg(unix)]
-pub fn link_count(metadata: &fs::Metadata) -> u64 {
-    std::os::unix::fs::MetadataExt::nlink(metadata)
-}
-
-#[cfg(not(unix))]
-pub fn link_count(_: &fs::Metadata) -> u64 {
-    1
-}
-
 /// The file system as it would be after the planned changes.
 /// Its methods take absolute paths, or paths relative to the workspace.
 #[derive(Clone, Copy)]

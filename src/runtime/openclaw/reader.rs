@@ -59,7 +59,7 @@ pub fn read(view: View, path: &str, max_bytes: usize) -> Option<Found> {
         Some(metadata) if metadata.is_symlink() || !files::real(&absolute).starts_with(view.root) => {
             Some(Refusal::Symlink)
         }
-        Some(metadata) if metadata.is_file() && files::link_count(&metadata) > 1 => Some(Refusal::HardLink),
+        Some(metadata) if metadata.is_file() && crate::platform::link_count(&metadata) > 1 => Some(Refusal::HardLink),
         Some(metadata) if !metadata.is_file() => unreadable.map(Refusal::Unreadable),
         _ if bytes > max_bytes as u64 => Some(Refusal::TooLarge { max_bytes }),
         _ => unreadable.map(Refusal::Unreadable),
