@@ -1,0 +1,59 @@
+//! Detectors that propose changes. One file each.
+
+mod aged;
+pub mod categorize;
+mod conversations;
+pub mod demote;
+pub mod expire;
+mod finished;
+pub mod merge;
+pub mod promote;
+mod quiet;
+mod recurring;
+mod topics;
+pub mod triage;
+mod update;
+
+use foldhash::HashSet;
+
+use super::keepers::Scored;
+use super::{Context, Finding, Proposal};
+use crate::workspace::Fingerprint;
+
+/// Every card, and the findings that go with some. `covered` holds the log entries that are settled already.
+pub fn all(context: &Context, scored: &[Scored], mut covered: HashSet<Fingerprint>) -> (Vec<Proposal>, Vec<Finding>) {
+    let mut proposals = Vec::new();
+    let mut findings = Vec::new();
+    for (finding, proposal) in
+        update::changed_facts(context, scored, &covered).into_iter().chain(merge::duplicates(context))
+    {
+        findings.push(finding);
+        proposals.extend(proposal);
+    }
+    // A log entry goes on one card only: an update before a recurring matter before its section's card.
+    covered.extend(proposals.iter().flat_map(|proposal| &proposal.covers));
+    let recurring = recurring::matters(context, scored, &covered);
+    covered.extend(recurring.iter().flat_map(|proposal| &proposal.covers));
+    proposals.extend(recurring);
+    proposals.extend(promote::sections(context, scored, &covered));
+
+    // Likewise, an entry gets one way into the archive.
+    let mut taken = HashSet::default();
+    let migrations = finished::projects(context)
+        .chain(finished::tasks(context))
+        .chain(expire::deadlines(context))
+        .chain(aged::entries(context));
+    proposals.extend(migrations.filter(|proposal| {
+        let lines = || {
+            proposal.sources.iter().flat_map(|source| {
+                (source.place.line..=source.place.end_line).map(|line| (source.place.path.clone(), line))
+            })
+        };
+        let is_free = lines().all(|line| !taken.contains(&line));
+        taken.extend(lines());
+        is_free
+    }));
+    proposals.extend(aged::archived(context).chain(demote::fragments(context)).chain(triage::notes(context)));
+    proposals.extend(quiet::projects(context).chain(conversations::old(context)).chain(topics::changed(context)));
+    (proposals, findings)
+}

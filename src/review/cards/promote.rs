@@ -1,0 +1,171 @@
+//! One card for each log section that has entries nobody has reviewed.
+
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+
+use crate::markdown::excerpt;
+use crate::review::keepers::{LIKELY, Scored};
+use crate::review::proposal::rank;
+use crate::review::{Candidate, Context, Draft, Fold, Kind, Proposal, Source, draft, placement};
+use crate::workspace::{EntryRef, Fingerprint, Role};
+
+/// Few sections are worth keeping whole.
+const MOST_PRESELECTED: usize = 3;
+
+pub fn sections(context: &Context, scored: &[Scored], covered: &HashSet<Fingerprint>) -> Vec<Proposal> {
+    let unreviewed: Vec<&Scored> = scored.iter().filter(|scored| !covered.contains(&scored.fingerprint)).collect();
+    let mut twins: HashMap<(Fingerprint, &str), usize> = HashMap::default();
+    let sections = unreviewed.chunk_by(|a, b| a.entry.path() == b.entry.path() && a.entry.section == b.entry.section);
+    let numbered = sections.map(|section| {
+        let earlier = twins.entry((section[0].fingerprint, section[0].entry.heading())).or_default();
+        (section, std::mem::replace(earlier, *earlier + 1))
+    });
+    numbered.collect::<Vec<_>>().par_iter().map(|(section, twin)| card(context, section, *twin)).collect()
+}
+
+fn card(context: &Context, section: &[&Scored], twin: usize) -> Proposal {
+    let first = section[0].entry;
+    let mut ranked = section.to_vec();
+    ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
+    let best = ranked[0];
+    let is_likely = |scored: &&&Scored| scored.score >= LIKELY && scored.score >= best.score - 1.0;
+    let mut keepers: Vec<EntryRef> =
+        ranked.iter().filter(is_likely).take(MOST_PRESELECTED).map(|scored| scored.entry).collect();
+    keepers.sort_by_key(|entry| entry.index);
+
+    let folded = best.folded.map(|_| most_common(section.iter().filter_map(|scored| scored.folded)));
+    let reason = match folded {
+        Some(fold) => format!("Folded: {fold}."),
+        None if keepers.is_empty() => "Nothing here stands out.".into(),
+        None => {
+            format!("Likely worth keeping: {}.", best.reasons.iter().take(3).copied().collect::<Vec<_>>().join("; "))
+        }
+    };
+    let title = draft::topics(first).take(2).collect::<Vec<_>>().into_iter().rev().collect::<Vec<_>>().join(" › ");
+    let title = if title.is_empty() { excerpt(best.entry.text(), 60) } else { title };
+    // The first entry names the card, so entries that the agent appends leave its ID alone.
+    let identity = [first.file.name(), first.heading(), first.text(), &twin.to_string()];
+    let proposal = Proposal {
+        covers: section.iter().map(|scored| scored.fingerprint).collect(),
+        candidates: section.iter().map(|scored| candidate(scored)).collect(),
+        folded,
+        ..Proposal::new(Kind::Promote, identity, &title, reason)
+    };
+    let proposal = with_selection(context, proposal, &keepers, best.entry);
+    let goes_to_topic = proposal.target() != Some(&context.listing.long_term_path());
+    let score = best.score + 0.1 * keepers.len() as f32 - if goes_to_topic { 0.3 } else { 0.0 };
+    proposal.ranked(score + if keepers.is_empty() { rank::UNREMARKABLE } else { rank::KEEPER })
+}
+
+pub(super) fn candidate(scored: &Scored) -> Candidate {
+    Candidate { source: Source::of(scored.entry), score: scored.score, folded: scored.folded }
+}
+
+fn most_common(folds: impl Iterator<Item = Fold> + Clone) -> Fold {
+    let kinds: std::collections::BTreeSet<Fold> = folds.clone().collect();
+    kinds.into_iter().max_by_key(|kind| folds.clone().filter(|fold| fold == kind).count()).unwrap_or(Fold::Routine)
+}
+
+/// The card with a draft of the selected entries. `subject` decides the file.
+pub(super) fn with_selection(
+    context: &Context,
+    proposal: Proposal,
+    selected: &[EntryRef],
+    subject: EntryRef,
+) -> Proposal {
+    let chosen = proposal.draft.clone().filter(|draft| proposal.edited && !draft.text.is_empty());
+    let path = match &chosen {
+        Some(draft) => draft.path.clone(),
+        None if selected.is_empty() => context.listing.long_term_path(),
+        None => placement::file_for(context, subject),
+    };
+    let text = selected.iter().map(|entry| draft::promoted(context, *entry, &path)).collect::<Vec<_>>().join("\n");
+    let nearest = nearest(context, selected.first().unwrap_or(&subject).text());
+    let draft = match chosen {
+        Some(chosen) => Draft { text, ..chosen },
+        None if selected.is_empty() => Draft { path, ..Draft::default() },
+        None => {
+            let over: Vec<&str> = subject.titles().take(1).chain(subject.lead_in_text()).collect();
+            Draft {
+                section: placement::best_section(context, &path, &format!("{text} {}", over.join(" "))),
+                path,
+                text,
+                replaces: None,
+            }
+        }
+    };
+    Proposal {
+        sources: selected.iter().map(|entry| Source::of(*entry)).collect(),
+        draft: Some(draft),
+        nearest,
+        ..proposal
+    }
+}
+
+/// The card with the candidates at these positions selected.
+pub fn reselect(context: &Context, proposal: &Proposal, positions: &[usize]) -> Proposal {
+    let resolve = |source: &Source| context.entry(&source.place.path, source.anchor.as_ref()?);
+    let selected: Vec<EntryRef> =
+        positions.iter().filter_map(|&at| resolve(&proposal.candidates.get(at)?.source)).collect();
+    let subject = selected
+        .first()
+        .copied()
+        .or_else(|| proposal.candidates.iter().find_map(|candidate| resolve(&candidate.source)));
+    let Some(subject) = subject else { return proposal.clone() };
+    let mut new = with_selection(context, proposal.clone(), &selected, subject);
+    // Lines that the person has reworded stay; only the lines of entries that come or go change.
+    if let (Some(old), Some(draft)) = (&proposal.draft, &mut new.draft) {
+        let drafts = |sources: &[Source]| {
+            sources
+                .iter()
+                .filter_map(resolve)
+                .map(|entry| draft::promoted(context, entry, &old.path))
+                .collect::<Vec<_>>()
+        };
+        let (before, after) = (drafts(&proposal.sources), drafts(&new.sources));
+        if before.join("\n") != old.text {
+            let kept = before
+                .iter()
+                .filter(|text| !after.contains(text))
+                .fold(format!("{}\n", old.text), |text, gone| text.replacen(&format!("{gone}\n"), "", 1));
+            draft.text = after
+                .iter()
+                .filter(|text| !before.contains(text))
+                .fold(kept, |text, added| text + added + "\n")
+                .trim()
+                .to_owned();
+        }
+    }
+    Proposal { edited: true, ..new }
+}
+
+/// The curated entries that are most like `text`.
+pub fn related_to(context: &Context, text: &str, most: usize) -> Vec<Source> {
+    let curated = context.curated();
+    let like = curated.corpus.nearest(text, most + 3).into_iter().filter(|found| found.similarity >= 0.12);
+    like.map(|found| curated.entries[found.index])
+        .filter(|entry| entry.role() != Role::Archive)
+        .take(most)
+        .map(Source::of)
+        .collect()
+}
+
+pub fn nearest(context: &Context, text: &str) -> Option<Source> {
+    related_to(context, text, 1).pop()
+}
+
+impl Proposal {
+    /// The positions of the selected candidates.
+    pub fn selection(&self) -> Vec<usize> {
+        let is_selected = |at: &usize| {
+            self.sources.iter().any(|source| {
+                source.place == self.candidates[*at].source.place && source.anchor == self.candidates[*at].source.anchor
+            })
+        };
+        (0..self.candidates.len()).filter(is_selected).collect()
+    }
+
+    pub fn best_candidate(&self) -> Option<usize> {
+        (0..self.candidates.len()).rev().max_by(|&a, &b| self.candidates[a].score.total_cmp(&self.candidates[b].score))
+    }
+}

@@ -1,0 +1,152 @@
+//! Rewrites an entry so that it stands alone in another file.
+
+use chrono::NaiveDate;
+
+use super::{Context, Draft, placement};
+use crate::markdown::cues::{self, Cue};
+use crate::markdown::dates::{self, Reading};
+use crate::markdown::links::{self, LinkKind};
+use crate::markdown::{EntryKind, Form, is_hidden, lines, secrets, syntax};
+use crate::search::terms;
+use crate::workspace::{EntryRef, Role};
+
+/// `Must save twice` becomes `- Shop admin, New members: Must save twice (2026-04-16)`. The date also leads
+/// back to the log.
+pub fn promoted(context: &Context, entry: EntryRef, to: &str) -> String {
+    let day = entry.date();
+    let text = syntax::without_checkbox(entry.text());
+    let text =
+        if entry.kind == EntryKind::Message { text.split_once(": ").map_or(text, |(_, said)| said) } else { text };
+    let text = secrets::redact(&lines::to_lf(text)).replace(is_hidden, "");
+    let text = links::retarget(&text, |link| {
+        let target = links::join(entry.path(), &link.target).filter(|target| context.listing.get(target).is_some())?;
+        (link.kind == LinkKind::Markdown).then(|| links::relative(to, &target))
+    });
+    let topic = secrets::redact(&topic(entry, &text)).replace(is_hidden, "");
+    let stamp = day.filter(|_| entry.own_date() != day).map(|day| format!(" ({day})")).unwrap_or_default();
+    if matches!(entry.kind, EntryKind::Code | EntryKind::Table) {
+        return context.as_entry(to, &format!("{}{stamp}:\n\n{text}", if topic.is_empty() { "Noted" } else { &topic }));
+    }
+    let text = with_suffix(&outdented(&with_absolute_dates(&text, day)), &stamp);
+    let joint = match () {
+        () if topic.is_empty() => "",
+        () if syntax::leading_label(&text).is_some() => " — ",
+        () => ": ",
+    };
+    context.as_entry(to, &format!("{topic}{joint}{text}"))
+}
+
+/// The heading and lead-in over an entry, as far as they add to `text`.
+fn topic(entry: EntryRef, text: &str) -> String {
+    let own = terms(text);
+    let is_generic =
+        |title: &String| [Cue::Decision, Cue::Lesson, Cue::Cause].iter().any(|&cue| cues::is_only(title, cue));
+    let adds = |title: &String| terms(title).iter().any(|term| !own.contains(term));
+    let heading = topics(entry).find(|title| !is_generic(title));
+    let lead_in = entry.lead_in_text().map(plain_title).filter(|title| !is_generic(title));
+    heading.into_iter().chain(lead_in).filter(adds).collect::<Vec<_>>().join(", ")
+}
+
+/// The titles over an entry that name a subject, nearest first. A log's own title is only its date.
+pub fn topics(entry: EntryRef) -> impl Iterator<Item = String> {
+    let sections = &entry.file.document.sections;
+    let title = sections
+        .get(1)
+        .filter(|first| first.level == 1 && (entry.file.date.is_none() || !dates::find(&first.title).is_empty()));
+    let is_file_title = move |candidate: &str| title.is_some_and(|title| std::ptr::eq(title.title.as_str(), candidate));
+    entry.titles().filter(move |title| !is_file_title(title)).map(plain_title).filter(|title| !title.is_empty())
+}
+
+/// A title without its time of day, date and ornaments.
+pub fn plain_title(title: &str) -> String {
+    let mut title = title.replace("**", "");
+    for mention in dates::find(&title).into_iter().rev() {
+        title.replace_range(mention.span, "");
+    }
+    let is_clock = |word: &str| {
+        let word = word.trim_matches(|c: char| !c.is_alphanumeric()).trim_end_matches(['a', 'p', 'm', 'A', 'P', 'M']);
+        word.contains(':') && word.chars().all(|c| c.is_ascii_digit() || ":-–".contains(c))
+    };
+    let mut after_clock = false;
+    let words = title.split_whitespace().filter(|word| {
+        let is_zone = after_clock
+            && ["AM", "PM", "am", "pm", "UTC", "GMT", "Uhr"].contains(&word.trim_matches(['(', ')', '[', ']']));
+        after_clock = is_clock(word) || is_zone;
+        !after_clock && !matches!(*word, "()" | "[]")
+    });
+    let is_ornament = |c: char| !c.is_alphanumeric() && !"()`\"#+.?".contains(c);
+    let title = words.collect::<Vec<_>>().join(" ").trim_matches(is_ornament).to_owned();
+    if title.contains(char::is_alphabetic) { title } else { String::new() }
+}
+
+fn with_absolute_dates(text: &str, written: Option<NaiveDate>) -> String {
+    let yearless = dates::find(text).into_iter().filter(|mention| matches!(mention.reading, Reading::Yearless { .. }));
+    let recurs = cues::Cues::of(text).has(Cue::Recurring);
+    let mut mentions: Vec<_> = yearless.filter(|_| !recurs).chain(dates::relative(text)).collect();
+    mentions.sort_by_key(|mention| std::cmp::Reverse(mention.span.start));
+    let mut text = text.to_owned();
+    for mention in mentions {
+        let is_quoted = ['`', '"'].iter().any(|&mark| text[..mention.span.start].matches(mark).count() % 2 == 1);
+        if let Some(day) = mention.reading.resolve(written).filter(|_| !is_quoted) {
+            text.replace_range(mention.span, &day.to_string());
+        }
+    }
+    text
+}
+
+/// The text of an item with its later lines at the margin, ready to be indented anew.
+fn outdented(text: &str) -> String {
+    let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
+    let margin = text.lines().skip(1).filter(|line| !lines::is_blank(line)).map(indent).min().unwrap_or(0);
+    let lines = text
+        .lines()
+        .enumerate()
+        .map(|(number, line)| if number == 0 { line } else { &line[margin.min(indent(line))..] });
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+/// `block` with `suffix` at the end of its own text, before any children.
+fn with_suffix(block: &str, suffix: &str) -> String {
+    let own = lines::with_offsets(block).skip_while(|(_, line)| line.starts_with("<!--")).enumerate().take_while(
+        |(number, (_, line))| {
+            *number == 0 || !(lines::is_blank(line) || syntax::bullet(line).is_some() || syntax::fence(line).is_some())
+        },
+    );
+    let end = own.last().map_or(block.len(), |(_, (start, line))| start + line.trim_end().len());
+    format!("{}{suffix}{}", &block[..end], &block[end..])
+}
+
+/// An entry unchanged, as far as the form of the file at `to` allows.
+pub fn carried(context: &Context, entry: EntryRef, to: &str) -> String {
+    match (entry.file.document.form == Form::Records, context.setup.keeps_records(to)) {
+        (true, false) | (false, true) => context.as_entry(to, entry.text()),
+        _ => entry.block().into_owned(),
+    }
+}
+
+/// An entry word for word, followed by the heading that it stood under and the day.
+pub fn with_origin(context: &Context, entry: EntryRef, to: &str, verb: &str) -> String {
+    let origin: String =
+        topics(entry).take(1).chain(entry.lead_in_text().map(plain_title)).map(|title| title + ", ").collect();
+    let written = entry.date().filter(|_| entry.own_date().is_none()).map(|day| format!("{day}, ")).unwrap_or_default();
+    let note = format!("({origin}{written}{verb} {})", context.today());
+    match entry.kind {
+        EntryKind::Code | EntryKind::Table => context.as_entry(to, &format!("{note}\n\n{}", entry.block())),
+        _ => with_suffix(&carried(context, entry, to), &format!(" {note}")),
+    }
+}
+
+pub fn archived(context: &Context, entry: EntryRef) -> Draft {
+    let path = context.listing.path_for(Role::Archive);
+    Draft {
+        section: placement::archive_section(context, &path),
+        text: with_origin(context, entry, &path, "archived"),
+        path,
+        replaces: None,
+    }
+}
+
+/// `text` under the section of `path` that it fits best.
+pub fn placed(context: &Context, path: String, text: String) -> Draft {
+    Draft { section: placement::best_section(context, &path, &text), path, text, replaces: None }
+}

@@ -1,0 +1,103 @@
+//! Text that has gone without anyone asking: an overwritten log, a file that lost much, a change of ours undone.
+
+use foldhash::HashSet;
+
+use crate::markdown::{Document, Edit, Form, Origin, diff, lines, plural};
+use crate::review::finding::Found;
+use crate::review::proposal::rank;
+use crate::review::{Change, Code, Context, Finding, Held, Kind, Proposal, Source};
+
+const TOO_MUCH: f64 = 0.3;
+
+pub fn files<'a>(context: &'a Context) -> impl Iterator<Item = Found> + 'a {
+    context.upkeep.held.iter().filter_map(|held| shrunk(context, held))
+}
+
+fn shrunk(context: &Context, held: &Held) -> Option<Found> {
+    let listed = context.layouts.classify(&held.path)?;
+    let now = context.file(&held.path).map_or("", |file| file.text());
+    let form = if context.setup.keeps_records(&held.path) { Form::Records } else { Form::Markdown };
+    let old = Document::parse(held.text.clone(), form);
+    // What was moved to another file isn't lost, and a runtime may drop what it wrote itself.
+    let elsewhere =
+        context.files.iter().filter(|file| file.path == held.path || !file.is_raw_record() || listed.is_log());
+    let present: HashSet<&str> = elsewhere.flat_map(|file| lines::split(file.text())).map(str::trim).collect();
+    let is_gone = |at: &usize| {
+        let block = old.block(*at);
+        old.entries[*at].origin == Origin::Written
+            && !block.lines().all(|line| present.contains(line.trim()))
+            && !now.contains(old.body(*at))
+    };
+    let gone: Vec<usize> = (0..old.entries.len()).filter(is_gone).collect();
+    let lost: usize = gone.iter().map(|&at| old.entries[at].span.len()).sum();
+    let share = lost as f64 / held.text.len().max(1) as f64;
+    let is_smaller = now.len() as f64 <= held.text.len() as f64 * (1.0 - TOO_MUCH);
+    // A log only grows, so there any loss beyond a corrected line counts.
+    let is_loss = if listed.is_log() {
+        share >= TOO_MUCH || gone.len() > diff::gained(&held.text, now).len()
+    } else {
+        is_smaller && share >= TOO_MUCH / 2.0
+    };
+    if !is_loss {
+        return None;
+    }
+    let what = if context.listing.get(&held.path).is_some() {
+        format!("has lost {}", plural(gone.len(), "entry"))
+    } else {
+        "is gone".into()
+    };
+    let message = format!("{} {what} ({:.0}% of its text)", listed.name(), share * 100.0);
+    let proposal = Proposal::new(
+        Kind::Restore,
+        [held.path.as_str(), &held.text],
+        &format!("Restore {}", listed.name()),
+        format!("{message}. This brings them back, and keeps what is new."),
+    );
+    let to = with_lost_lines(&held.text, now, form);
+    let restore = Proposal { sources: vec![Source::whole_file(&held.path)], ..proposal }
+        .with_change(Change::edit(&held.path, Edit::Rewrite { from: now.into(), to }))
+        .ranked(rank::RESTORE);
+    let finding =
+        Finding::new(Code::Shrunk, &held.path, 1, &held.text, message, "Restore it, or dismiss this if it was meant.");
+    Some(finding.critical_if(listed.role() == crate::workspace::Role::Memory).fixed_by(restore))
+}
+
+/// Every line of both versions, the old ones in their old places.
+fn with_lost_lines(old: &str, now: &str, form: Form) -> String {
+    if diff::gained(old, now).is_empty() {
+        return old.to_owned();
+    }
+    if form == Form::Records {
+        let records = Document::parse(now.into(), form);
+        let new = (0..records.entries.len()).map(|at| records.body(at)).filter(|record| !old.contains(record));
+        return new.fold(old.to_owned(), |text, record| format!("{text}\n§\n{record}"));
+    }
+    let (old_lines, new_lines) = (diff::contents(old), diff::contents(now));
+    let mut united = Vec::new();
+    for (tag, before, after) in diff::operations(&old_lines, &new_lines).iter().map(similar::DiffOp::as_tag_tuple) {
+        if tag != similar::DiffTag::Equal {
+            united.extend(old_lines[before].iter().filter(|line| lines::is_blank(line) || !new_lines.contains(line)));
+        }
+        united.extend(&new_lines[after]);
+    }
+    united.into_iter().flat_map(|line: &&str| [*line, lines::ending(old)]).collect()
+}
+
+pub fn overwritten<'a>(context: &'a Context) -> impl Iterator<Item = Found> + 'a {
+    context.upkeep.overwritten.iter().filter_map(|lost| {
+        let path = &lost.changes.first()?.path;
+        let message = format!("\"{}\" was written to {path}, and then overwritten", lost.title);
+        let identity = [lost.operation.as_str(), path, &lost.title];
+        let proposal = Proposal::new(
+            Kind::Restore,
+            identity,
+            &lost.title,
+            format!("{message}, as happens when an agent saves an older copy."),
+        );
+        let finding =
+            Finding::new(Code::Conflict, path, 1, &proposal.id, message, "Make the change again, or dismiss this.");
+        let is_settled = context.ledger.state(&proposal.id).is_some_and(crate::review::State::is_settled);
+        (!is_settled)
+            .then(|| finding.fixed_by(Proposal { changes: lost.changes.clone(), ..proposal }.ranked(rank::RESTORE)))
+    })
+}

@@ -1,0 +1,93 @@
+//! Budgets, backups, the nightly run and the disk.
+
+use chrono::{DateTime, TimeDelta, Utc};
+
+use crate::budget::{Level, Meter};
+use crate::markdown::grouped;
+use crate::review::finding::Found;
+use crate::review::{Code, Context, Finding};
+use crate::workspace::Role;
+
+/// A nightly job may be this late before it counts as missed.
+const OVERDUE: TimeDelta = TimeDelta::hours(36);
+const LOW_DISK_BYTES: u64 = 200 << 20;
+
+pub fn all(context: &Context) -> impl Iterator<Item = Found> {
+    over_budget(context).into_iter().chain(schedule(context)).chain(low_disk(context)).map(Finding::unfixed)
+}
+
+fn over_budget(context: &Context) -> Vec<Finding> {
+    let gauge = context.gauge;
+    let finding = |path: &str, line, level: Level, about: &str, message: String, remedy: &str| {
+        Finding::new(Code::OverBudget, path, line, &format!("{level} {about}"), message, remedy)
+            .critical_if(level == Level::Critical)
+    };
+    let of_files = gauge.files.iter().filter(|file| file.level() > Level::Ok).map(|file| {
+        let fullness = file.meter().map(|meter| format!("it is at {}% of its cap ({meter})", meter.percent()));
+        let parts: Vec<String> = fullness.into_iter().chain(file.unseen()).chain(file.note.clone()).collect();
+        let is_memory = context.listing.get(&file.path).is_some_and(|file| file.role() == Role::Memory);
+        let remedy = if is_memory {
+            "Run `memtend budget --fit`, or press f in the Budget view."
+        } else {
+            "Shorten its heaviest sections, which the Budget view lists."
+        };
+        finding(
+            &file.path,
+            file.hidden.first().map_or(1, |lines| lines.0),
+            file.level(),
+            &file.state.to_string(),
+            parts.join("; "),
+            remedy,
+        )
+    });
+    let whole = |meter: Meter, what: &str, unit: &str, remedy: &str| {
+        let message = format!("{what} at {}% of the limit ({meter} {unit})", meter.percent());
+        (meter.level() > Level::Ok).then(|| finding(".", 1, meter.level(), what, message, remedy))
+    };
+    let total = gauge.total().and_then(|total| {
+        whole(
+            total,
+            "the start-up files together are",
+            gauge.unit.noun(),
+            "Shorten the largest, which the Budget view shows.",
+        )
+    });
+    let store = whole(gauge.store, "the whole store is", "bytes", "Move old logs out, or raise store_limit_mb.");
+    of_files.chain(total).chain(store).collect()
+}
+
+/// Nobody who hasn't asked for the nightly run is nagged about it.
+fn schedule(context: &Context) -> Vec<Finding> {
+    let Some(last_dream) = context.upkeep.last_dream else { return Vec::new() };
+    let is_overdue = |time: DateTime<Utc>| context.now.to_utc() - time > OVERDUE;
+    let day = |time: DateTime<Utc>| time.with_timezone(context.now.offset()).date_naive();
+    let missed = is_overdue(last_dream).then(|| {
+        let message = format!("`memtend dream` last ran on {}", day(last_dream));
+        Finding::new(
+            Code::MissedDream,
+            ".memtend",
+            1,
+            "",
+            message,
+            "Check its schedule. `memtend dream --print cron` gives a line for it.",
+        )
+    });
+    let stale = context.upkeep.last_backup.is_none_or(is_overdue).then(|| {
+        let message = context
+            .upkeep
+            .last_backup
+            .map_or("there is no snapshot".into(), |time| format!("the last backup is from {}", day(time)));
+        Finding::new(Code::StaleBackup, ".memtend", 1, "", message, "Run `memtend snapshot create`.")
+    });
+    missed.into_iter().chain(stale).collect()
+}
+
+fn low_disk(context: &Context) -> Option<Finding> {
+    let free =
+        context.upkeep.free_bytes.filter(|free| *free < LOW_DISK_BYTES.max(2 * context.gauge.store.used as u64))?;
+    let message = format!("only {} MB are free on the workspace's disk", grouped((free >> 20) as usize));
+    Some(
+        Finding::new(Code::LowDisk, ".", 1, "", message, "Free some space, or the agent's writes will fail.")
+            .critical_if(free < LOW_DISK_BYTES / 10),
+    )
+}

@@ -1,0 +1,35 @@
+//! Findings and proposals, from plain data. No I/O and no clock: `engine` hands both in through [`Context`].
+
+mod cards;
+mod claims;
+mod context;
+mod draft;
+mod finding;
+mod findings;
+mod fit;
+pub mod hand_off;
+mod keepers;
+mod ledger;
+pub mod manual;
+mod placement;
+mod proposal;
+mod queue;
+pub mod reflect;
+mod statement;
+mod traits;
+
+pub use cards::categorize::{categorize, organize};
+pub use cards::promote::{related_to, reselect};
+pub use cards::triage::{Destination, suggestion, triage};
+pub use claims::Claims;
+pub use context::{Context, Held, Overwritten, Upkeep};
+pub use finding::{Code, Finding, Severity};
+pub use findings::{is_suspect, registry};
+pub use fit::{Fit, fit};
+pub use ledger::{Decision, Ledger, Record, State};
+pub use proposal::{Action, Candidate, Caution, Change, Draft, Fold, Kind, Proposal, Source};
+pub use queue::{Card, Review, review};
+pub use traits::is_substantial;
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,61 @@
+//! Questions about one entry that several detectors ask.
+
+use super::context::cues_over;
+use crate::markdown::cues::{self, Cue, Cues};
+use crate::markdown::syntax::{self, Task};
+use crate::markdown::{Origin, lines};
+use crate::workspace::{EntryRef, File};
+
+/// It says something itself: it is neither a lead-in nor a template's "(none)".
+pub fn is_substantial(entry: EntryRef) -> bool {
+    let text = syntax::without_checkbox(entry.text());
+    !entry.is_lead_in()
+        && text.contains(|c: char| c.is_alphanumeric() || c > '\u{2600}')
+        && !(text.len() < 24 && cues::is_only(text, Cue::Nothing))
+}
+
+/// A rule that holds until someone withdraws it, by its own words or by its heading.
+pub(super) fn is_standing(entry: EntryRef) -> bool {
+    entry.origin == Origin::Written
+        && (Cues::of(entry.text()).has(Cue::Rule) || cues_over(entry).any(&[Cue::Rule, Cue::Workflow]))
+}
+
+pub(super) fn has_open_task(entry: EntryRef) -> bool {
+    lines::split(entry.text())
+        .any(|line| matches!(syntax::checkbox(syntax::without_bullet(line)), Some((Task::Open, _))))
+}
+
+/// A check mark alone is not enough: agents also use it for "verified" and "allowed".
+pub(super) fn is_finished(entry: EntryRef) -> bool {
+    let line = entry.text().lines().next().unwrap_or_default().trim_end();
+    let is_struck = line.starts_with("~~") && line.ends_with("~~");
+    let is_labelled = syntax::leading_label(line).is_some_and(|(label, _)| cues::is_only(label, Cue::Done));
+    let is_marked = line.contains('✅') && says_done(line);
+    (entry.task() == Some(Task::Done) || is_struck || is_labelled || is_marked) && !has_open_task(entry)
+}
+
+pub(super) fn says_done(text: &str) -> bool {
+    let cues = Cues::of(text);
+    cues.has(Cue::Done) && !cues.any(&[Cue::Open, Cue::Negation]) && !text.contains('%')
+}
+
+/// The value of the first `Status:` line in these entries.
+pub(super) fn status<'a>(entries: impl Iterator<Item = EntryRef<'a>>) -> Option<(EntryRef<'a>, &'a str)> {
+    entries.into_iter().find_map(|entry| {
+        let mut labelled = entry.text().lines().filter_map(|line| syntax::leading_label(syntax::without_bullet(line)));
+        let of_line = labelled.find(|(label, _)| cues::is_only(label, Cue::Status)).map(|(_, value)| value.trim());
+        let of_section = || entry.text().lines().next().filter(|_| cues::is_only(entry.heading(), Cue::Status));
+        Some((entry, of_line.or_else(of_section)?))
+    })
+}
+
+/// A file's first heading, or else its name.
+pub(super) fn title_of(file: &File) -> &str {
+    let heading =
+        file.document.sections.get(1).filter(|section| section.level == 1).map(|section| section.title.as_str());
+    file.document.front_matter("name").or(heading).unwrap_or_else(|| stem(file.name()))
+}
+
+pub(super) fn stem(name: &str) -> &str {
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}
