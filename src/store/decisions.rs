@@ -1,0 +1,83 @@
+//! `decisions.jsonl`: one record a line, appended.
+
+use std::fs::OpenOptions;
+use std::io::{Read, Seek, SeekFrom, Write};
+
+use chrono::TimeDelta;
+
+use super::{FOLDER, Store, Writer, read_own};
+use crate::error::{IoContext, Result};
+use crate::platform::{self, Durability};
+use crate::review::{Ledger, Record};
+
+pub(super) const FILE: &str = "decisions.jsonl";
+
+impl Store<'_> {
+    /// What has been decided, and what is wrong with the file, if anything. Good lines count in any case.
+    pub fn ledger(&self) -> (Ledger, Option<String>) {
+        let mut ledger = Ledger::default();
+        let bytes = match self.check_format().and_then(|()| read_own(&self.path(FILE))) {
+            Ok(bytes) => bytes.unwrap_or_default(),
+            Err(error) => return (ledger, Some(error.to_string())),
+        };
+        let mut damage = None;
+        for (number, line) in (1..).zip(bytes.split_inclusive(|&byte| byte == b'\n')) {
+            match serde_json::from_slice(line) {
+                Ok(record) => ledger.add(record),
+                // An unfinished last line may be one that is being written right now.
+                Err(_) if line.trim_ascii().is_empty() || (line.starts_with(b"{\"") && !line.ends_with(b"\n")) => {}
+                Err(_) => {
+                    damage = damage
+                        .or(Some(format!("line {number} of {FOLDER}/{FILE} is damaged, so a decision may be lost")))
+                }
+            }
+        }
+        (ledger, damage)
+    }
+}
+
+pub(super) fn to_lines(records: &[Record]) -> Vec<u8> {
+    records
+        .iter()
+        .flat_map(|record| serde_json::to_vec(record).unwrap_or_default().into_iter().chain([b'\n']))
+        .collect()
+}
+
+impl Writer<'_> {
+    pub fn record(&self, records: &[Record]) -> Result<()> {
+        self.record_lines(to_lines(records))
+    }
+
+    pub(super) fn record_lines(&self, mut lines: Vec<u8>) -> Result<()> {
+        if lines.is_empty() {
+            return Ok(());
+        }
+        let mut file = self.open(FILE, OpenOptions::new().read(true).append(true))?;
+        let length = file.metadata().doing("read", self.path(FILE))?.len();
+        let mut last = [b'\n'];
+        if file.seek(SeekFrom::End(-1)).and_then(|_| file.read_exact(&mut last)).is_ok() && last != [b'\n'] {
+            lines.insert(0, b'\n');
+        }
+        let written = file.write_all(&lines).and_then(|()| file.sync_data());
+        if written.is_err() {
+            // Half a record would read as damage. If this fails too, the first error is still the one to report.
+            let _ = file.set_len(length);
+        }
+        written.doing("write", self.path(FILE))
+    }
+
+    /// Rewrites the file with one line for each decision, and without the text of long-settled proposals.
+    pub fn compact_decisions(&self) -> Result<()> {
+        let (ledger, damage) = self.ledger();
+        if damage.is_some() || self.path(FILE).metadata().map_or(true, |metadata| metadata.len() < 1 << 19) {
+            return Ok(());
+        }
+        let decisions = ledger.decisions.into_values().map(|mut decision| {
+            decision.proposal.take_if(|_| decision.state.is_settled() && self.now - decision.at > TimeDelta::days(30));
+            Record::from(decision)
+        });
+        let records: Vec<Record> = decisions.chain(ledger.review_since.map(Record::ReviewSince)).collect();
+        platform::replace_private_file(&self.path(FILE), &to_lines(&records), Durability::Synced)
+            .doing("write", self.path(FILE))
+    }
+}

@@ -1,0 +1,194 @@
+//! Operations, as `history/` keeps them.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::slot::Slot;
+use super::{FOLDER, Store, Writer, names_in, read_json, read_own};
+use crate::error::{Error, Result};
+use crate::review::Kind;
+use crate::workspace::Fingerprint;
+
+pub(super) const RECORD: &str = "operation.json";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum OperationKind {
+    Apply,
+    Undo(u64),
+    Restore,
+    /// New files: a layout, a record or a report.
+    Create,
+    /// A step of a live conversation. Only the latest are kept.
+    Session,
+}
+
+/// Changes that were written as one, and are undone as one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Operation {
+    /// Counts up from 1.
+    pub id: u64,
+    pub at: DateTime<Utc>,
+    pub kind: OperationKind,
+    pub summary: String,
+    pub proposer: String,
+    pub cards: Vec<CardNote>,
+    pub files: Vec<FileRecord>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CardNote {
+    pub id: String,
+    pub kind: Kind,
+    pub title: String,
+    pub proposer: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FileRecord {
+    pub path: String,
+    /// The names of its copies in the operation's folder. None where the file didn't or doesn't exist.
+    pub(super) before: Option<String>,
+    pub(super) after: Option<String>,
+    pub moved_from: Option<String>,
+    /// Hashes of the lines that only the new version has, and that only the old one has.
+    pub added: BTreeSet<Fingerprint>,
+    pub removed: BTreeSet<Fingerprint>,
+    pub(super) slot: Slot,
+    /// How many folders above it the operation created.
+    pub(super) new_folders: usize,
+}
+
+/// One file of an operation. None stands for no file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FileWrite {
+    pub path: String,
+    pub before: Option<Vec<u8>>,
+    pub after: Option<Vec<u8>>,
+    /// The file whose place, mode and owner it takes.
+    pub moved_from: Option<String>,
+}
+
+impl FileWrite {
+    pub fn new(path: &str, before: Option<Vec<u8>>, after: Option<Vec<u8>>) -> Self {
+        Self { path: path.into(), before, after, moved_from: None }
+    }
+}
+
+/// A hash of each line that isn't blank.
+pub fn line_hashes(bytes: &[u8]) -> BTreeSet<Fingerprint> {
+    let lines =
+        bytes.split(|byte| matches!(byte, b'\n' | b'\r')).map(<[u8]>::trim_ascii).filter(|line| !line.is_empty());
+    lines.map(|line| Fingerprint(xxh3_64(line))).collect()
+}
+
+impl Operation {
+    /// The store gives it its ID, time and files when it is written.
+    pub fn new(kind: OperationKind, summary: impl Into<String>, proposer: &str) -> Self {
+        Self {
+            id: 0,
+            at: DateTime::default(),
+            kind,
+            summary: summary.into(),
+            proposer: proposer.into(),
+            cards: Vec::new(),
+            files: Vec::new(),
+        }
+    }
+
+    pub fn file(&self, path: &str) -> Option<&FileRecord> {
+        self.files.iter().find(|file| file.path == path)
+    }
+
+    /// The IDs of those operations, given newest first, that stand undone.
+    pub fn undone(operations: &[Self]) -> BTreeSet<u64> {
+        let mut undone = BTreeSet::new();
+        for operation in operations {
+            match operation.kind {
+                OperationKind::Undo(target) if !undone.contains(&operation.id) => undone.extend([target]),
+                _ => {}
+            }
+        }
+        undone
+    }
+}
+
+impl Store<'_> {
+    pub(super) fn operation_folder(&self, id: u64) -> PathBuf {
+        self.path("history").join(id.to_string())
+    }
+
+    /// Newest first.
+    pub fn operation_ids(&self) -> Vec<u64> {
+        let mut ids: Vec<u64> = names_in(&self.path("history")).iter().filter_map(|name| name.parse().ok()).collect();
+        ids.sort_unstable_by(|a, b| b.cmp(a));
+        ids
+    }
+
+    pub fn operation(&self, id: u64) -> Result<Operation> {
+        self.check_format()?;
+        let operation = read_json::<Operation>(&self.operation_folder(id).join(RECORD))?;
+        operation
+            .map(|operation| Operation { id, ..operation })
+            .ok_or_else(|| Error::new(format!("there is no operation {id}"), "`memtend history` lists them"))
+    }
+
+    /// The newest operations, newest first, and the errors of those that can't be read.
+    pub fn operations(&self, most: usize) -> (Vec<Operation>, Vec<Error>) {
+        let mut errors = Vec::new();
+        let read = |id| self.operation(id).map_err(|error| errors.push(error)).ok();
+        (self.operation_ids().into_iter().take(most).filter_map(read).collect(), errors)
+    }
+
+    /// Oldest first.
+    pub fn operations_after(&self, id: u64) -> Vec<Operation> {
+        self.operation_ids()
+            .into_iter()
+            .rev()
+            .filter(|later| *later > id)
+            .filter_map(|later| self.operation(later).ok())
+            .collect()
+    }
+
+    /// One file as an operation found it and left it.
+    pub fn written(&self, operation: &Operation, file: &FileRecord) -> Result<FileWrite> {
+        read_write(&self.operation_folder(operation.id), file)
+    }
+
+    pub fn writes(&self, operation: &Operation) -> Result<Vec<FileWrite>> {
+        operation.files.iter().map(|file| self.written(operation, file)).collect()
+    }
+}
+
+pub(super) fn read_write(folder: &std::path::Path, file: &FileRecord) -> Result<FileWrite> {
+    let copy = |name: &String| {
+        let missing = || {
+            Error::new(
+                format!("a copy of {} is missing from {FOLDER}", file.path),
+                "`memtend snapshot list` may have one",
+            )
+        };
+        let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'.');
+        if is_plain { read_own(&folder.join(name))?.ok_or_else(missing) } else { Err(missing()) }
+    };
+    let (before, after) = (file.before.as_ref().map(copy).transpose()?, file.after.as_ref().map(copy).transpose()?);
+    Ok(FileWrite { path: file.path.clone(), before, after, moved_from: file.moved_from.clone() })
+}
+
+impl Writer<'_> {
+    /// Every message is an operation, and the conversation itself keeps them all.
+    pub fn forget_old_session_steps(&self) {
+        const KEPT: usize = 20;
+        let watched = self.watched_operations();
+        let (operations, _) = self.operations(3 * KEPT);
+        let steps = operations.iter().filter(|operation| operation.kind == OperationKind::Session).skip(KEPT);
+        for operation in steps.filter(|operation| !watched.contains(&operation.id)) {
+            // One that stays is only clutter.
+            let _ = std::fs::remove_dir_all(self.operation_folder(operation.id));
+        }
+    }
+}
