@@ -1,0 +1,24 @@
+use serde_json::json;
+
+use super::{Exit, Output};
+use crate::engine::{Engine, RecordKind};
+use crate::error::Result;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Create a record, and list it in its index
+    #[command(alias = "new")]
+    Add {
+        /// Its title
+        #[arg(required = true)]
+        name: Vec<String>,
+    },
+}
+
+pub fn run(engine: &Engine, kind: RecordKind, Command::Add { name }: &Command, out: &mut Output) -> Result<Exit> {
+    engine.first_run_warning("memory/").iter().for_each(|warning| out.warn(format!("warning: {warning}")));
+    let path = engine.add_record(kind, &name.join(" "))?;
+    out.json(|| json!({"path": path}));
+    out.say(format!("Created {path}, and listed it in its index."));
+    Ok(Exit::Done)
+}

@@ -1,0 +1,109 @@
+//! Listing operations, and undoing them.
+
+use super::{Engine, FileDiff, Preview, Route};
+use crate::error::{Error, Result};
+use crate::review::{Decision, Record, State};
+use crate::store::{Operation, OperationKind};
+
+#[derive(Clone, Debug)]
+pub struct HistoryItem {
+    pub operation: Operation,
+    pub is_undone: bool,
+}
+
+impl Engine {
+    /// Newest first, with the errors of operations that can't be read.
+    pub fn history(&self, most: usize) -> Result<(Vec<HistoryItem>, Vec<Error>)> {
+        self.store().check_format()?;
+        let (operations, errors) = self.store().operations(most);
+        let undone = Operation::undone(&operations);
+        Ok((
+            operations
+                .into_iter()
+                .map(|operation| HistoryItem { is_undone: undone.contains(&operation.id), operation })
+                .collect(),
+            errors,
+        ))
+    }
+
+    pub fn operation_diff(&self, id: u64) -> Result<(Operation, Vec<FileDiff>)> {
+        let operation = self.store().operation(id)?;
+        let diffs = self.diffs(&self.store().writes(&operation)?);
+        Ok((operation, diffs))
+    }
+
+    /// The operation with this ID, or else the newest that is neither an undo nor undone.
+    fn to_undo(&self, id: Option<u64>) -> Result<Operation> {
+        let (items, errors) = self.history(usize::MAX)?;
+        let Some(id) = id else {
+            let is_default = |item: &HistoryItem| {
+                !item.is_undone && !matches!(item.operation.kind, OperationKind::Undo(_) | OperationKind::Session)
+            };
+            // Passing over a damaged one would undo an older change than the one that was meant.
+            let newest_id = self.store().operation_ids().first().copied();
+            if let Some(error) =
+                errors.into_iter().next().filter(|_| newest_id != items.first().map(|item| item.operation.id))
+            {
+                return Err(error);
+            }
+            return items
+                .into_iter()
+                .find(is_default)
+                .map(|item| item.operation)
+                .ok_or_else(|| Error::new("there is nothing to undo", "`memtend history` lists all operations"));
+        };
+        let undo_of_it = items.iter().find(|item| item.operation.kind == OperationKind::Undo(id) && !item.is_undone);
+        match undo_of_it {
+            Some(undo) => Err(Error::new(
+                format!("operation {id} is undone already"),
+                format!("`memtend undo {}` makes it again", undo.operation.id),
+            )),
+            None => self.store().operation(id),
+        }
+    }
+
+    pub fn preview_undo(&self, id: Option<u64>) -> Result<(Operation, Preview)> {
+        let operation = self.to_undo(id)?;
+        let writes = self.store().inverse_by(&operation, |path| self.read_unlocked(path))?;
+        Ok((operation, self.preview_writes(&self.list(), &writes)))
+    }
+
+    /// Gives the operation that was undone, and the new one that undid it.
+    pub fn undo(&self, id: Option<u64>, route: Route) -> Result<(Operation, Operation)> {
+        self.check_may_write()?;
+        if !self.store().exists() {
+            self.to_undo(id)?;
+        }
+        let mut writer = self.writer()?;
+        let target = self.to_undo(id)?;
+        let writes = writer.inverse(&target)?;
+        if writes.is_empty() {
+            return Err(Error::new(
+                format!("the files show nothing of operation {} any more", target.id),
+                "nothing was written; name an older one from `memtend history`",
+            ));
+        }
+        // Its cards go back to the queue, or are applied again if it is itself an undo of them.
+        let depth = std::iter::successors(Some(target.clone()), |operation| match operation.kind {
+            OperationKind::Undo(earlier) if earlier < operation.id => writer.operation(earlier).ok(),
+            _ => None,
+        });
+        let is_redo = depth.count().is_multiple_of(2);
+        let (state, now) = (if is_redo { State::Applied } else { State::Open }, self.caller.clock.now());
+        let records: Vec<Record> =
+            target.cards.iter().map(|card| Decision::bare(&card.id, state, now).into()).collect();
+        let original = if matches!(target.kind, OperationKind::Undo(_)) {
+            target.summary.split_once(": ").map_or("", |(_, rest)| rest)
+        } else {
+            &target.summary
+        };
+        let summary = format!("{} {}: {original}", if is_redo { "Redo, by undoing" } else { "Undo" }, target.id);
+        let undo = Operation {
+            cards: target.cards.clone(),
+            ..Operation::new(OperationKind::Undo(target.id), summary, &self.caller.name)
+        };
+        let undo = self.write(&mut writer, undo, writes, &records, route)?;
+        writer.remove_new_folders(&target);
+        Ok((target, undo))
+    }
+}

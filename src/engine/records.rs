@@ -1,0 +1,166 @@
+//! Writes that add without replacing: a new layout, a log line, a note, a record, a report.
+
+use chrono::NaiveDate;
+
+use super::propose::check_text;
+use super::{Engine, Route};
+use crate::error::{Error, Result};
+use crate::markdown::{links, secrets, syntax};
+use crate::review::reflect::{self, Report};
+use crate::review::{Action, Change, Kind, Proposal, registry};
+use crate::store::{FileWrite, Operation, OperationKind};
+use crate::workspace::{LayoutName, Listing, Place, Role, templates};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RecordKind {
+    Project,
+    Agent,
+}
+
+/// An entry of NEXT.md.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Note {
+    #[serde(flatten)]
+    pub place: Place,
+    pub heading: String,
+    pub text: String,
+}
+
+impl Engine {
+    pub fn next_notes(&self, listing: &Listing) -> Result<Vec<Note>> {
+        let files = listing.with_role(Role::Next).map(|listed| self.read(listed)).collect::<Result<Vec<_>>>()?;
+        let entries =
+            files.iter().flat_map(|file| file.entries()).filter(|entry| crate::review::is_substantial(*entry));
+        Ok(entries
+            .map(|entry| Note { place: entry.place(), heading: entry.heading().into(), text: entry.text().into() })
+            .collect())
+    }
+
+    /// The files of a layout that this workspace lacks.
+    pub fn missing_files(&self, layout: LayoutName) -> Vec<(String, String)> {
+        let listing = self.list();
+        let place = |(path, text): (String, String)| {
+            let role = self.workspace.layouts.classify(&path)?.role();
+            let path =
+                if Role::FIVE_TIERS.contains(&role) || role == Role::Memory { listing.path_for(role) } else { path };
+            let path = if matches!(role, Role::LongTerm | Role::Reflective) {
+                path.replacen("memory/", self.layers_home(), 1)
+            } else {
+                path
+            };
+            let is_there = self.workspace.root.join(&path).symlink_metadata().is_ok()
+                || listing.files.iter().any(|file| file.path.eq_ignore_ascii_case(&path));
+            (!is_there && !self.workspace.setup.keeps_records(&path)).then_some((path, text))
+        };
+        templates::of_layout(layout).into_iter().filter_map(place).collect()
+    }
+
+    /// Creates a layout's missing files, and gives their paths.
+    pub fn init(&self, layout: LayoutName) -> Result<Vec<String>> {
+        self.check_may_write()?;
+        let files = self.missing_files(layout);
+        if !files.is_empty() {
+            self.create(&format!("Start the {} layout", layout.name()), &files)?;
+        }
+        Ok(files.into_iter().map(|(path, _)| path).collect())
+    }
+
+    fn create(&self, summary: &str, files: &[(String, String)]) -> Result<Operation> {
+        let mut writer = self.writer()?;
+        let mut writes = Vec::new();
+        for (path, text) in files {
+            if writer.read(path)?.is_some() {
+                return Err(Error::new(format!("{path} exists already"), "nothing was written; try again"));
+            }
+            writes.push(FileWrite::new(path, None, Some(text.clone().into_bytes())));
+        }
+        self.write(
+            &mut writer,
+            Operation::new(OperationKind::Create, summary, &self.caller.name),
+            writes,
+            &[],
+            Route::Refuse,
+        )
+    }
+
+    /// Where the four layers are: at the root if any is there, else in `memory/`.
+    pub(super) fn layers_home(&self) -> &'static str {
+        let is_at_root = ["immediate", "short_term", "long_term", "reflective"]
+            .iter()
+            .any(|name| self.workspace.root.join(name).is_dir());
+        if is_at_root { "" } else { "memory/" }
+    }
+
+    pub fn log(&self, listing: &Listing, text: &str) -> Result<Place> {
+        self.append(listing, &listing.log_path(self.today()), text)
+    }
+
+    pub fn add_next(&self, listing: &Listing, text: &str) -> Result<Place> {
+        self.append(listing, &listing.path_for(Role::Next), text)
+    }
+
+    fn append(&self, listing: &Listing, path: &str, text: &str) -> Result<Place> {
+        self.check_may_write()?;
+        check_text(text)?;
+        let file = listing.get(path).and_then(|listed| self.read(listed).ok());
+        // An escape sequence in a log would run in the terminal of whoever prints it.
+        let text =
+            crate::markdown::lines::to_lf(text).replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}");
+        let block = syntax::item(
+            file.as_ref().map_or("-", |file| file.document.bullet_marker()),
+            syntax::without_bullet(text.trim()),
+        );
+        let line = self.writer()?.append(path, &templates::starting_text(path), &block)?;
+        Ok(Place { path: path.into(), line, end_line: line + block.matches('\n').count() })
+    }
+
+    /// Writes a new record and its index line, and gives its path.
+    pub fn add_record(&self, kind: RecordKind, name: &str) -> Result<String> {
+        check_text(name)?;
+        let (noun, folder) =
+            if kind == RecordKind::Project { ("project", "memory/projects") } else { ("agent", "memory/agents") };
+        let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
+        let (path, index_path) = (format!("{folder}/{}.md", syntax::slug(&name)), format!("{folder}/_index.md"));
+        let mut writer = self.writer()?;
+        let listing = self.list();
+        if listing.free_path(&path, &[]) != path {
+            return Err(Error::new(format!("{path} exists already"), "choose another name, or edit that file"));
+        }
+        let index = listing.get(&index_path).map(|listed| self.read(listed)).transpose()?;
+        let proposal = Proposal {
+            proposer: self.caller.name.clone(),
+            ..Proposal::new(Kind::Add, [path.as_str()], &format!("New {noun} {name}"), "")
+        }
+        .with_change(Change {
+            path: path.clone(),
+            action: Action::Create(templates::record(noun, &name, self.today())),
+        })
+        .with_change(Change::edit(
+            &index_path,
+            registry::listing(index.as_deref(), &name, &links::relative(&index_path, &path), "active"),
+        ));
+        self.write_proposals(&mut writer, &listing, vec![proposal], Route::Refuse)?.failure().map_or(Ok(path), Err)
+    }
+
+    /// By default, of the seven days up to today.
+    pub fn reflect(&self, since: Option<NaiveDate>, until: Option<NaiveDate>) -> Result<Report> {
+        let until = until.unwrap_or(self.today());
+        let since = since.unwrap_or(until - chrono::Days::new(6));
+        if since > until {
+            return Err(Error::new(
+                format!("the period starts on {since}, after its end on {until}"),
+                "give an earlier --since",
+            ));
+        }
+        let look = self.look(self.list_some()?, Some(since));
+        Ok(reflect::report(&look.context(), until, &self.record_growth(&look.listing, &look.gauge)))
+    }
+
+    pub fn save_report(&self, report: &Report) -> Result<String> {
+        let path =
+            self.list().free_path(&format!("{}reflective/{}-reflection.md", self.layers_home(), report.until), &[]);
+        // The report quotes text with its secrets masked, and a mask is never saved.
+        let text = secrets::redact(&report.to_markdown()).replace(secrets::MASK, secrets::REDACTED);
+        self.create("Save a reflection", &[(path.clone(), text)]).map(|_| path)
+    }
+}

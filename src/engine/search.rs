@@ -1,0 +1,49 @@
+//! Searching, and what relates to an entry.
+
+use super::Engine;
+use crate::error::{Error, Result};
+use crate::search::{Hit, Index, Query, Related};
+use crate::store::Progress;
+use crate::workspace::{EntryRef, Listed, Listing};
+
+impl Engine {
+    /// The index, brought up to date.
+    pub fn index(&self, listing: &Listing, progress: Progress) -> Index {
+        // One index serves every caller, so a sub-agent's narrower listing mustn't shape it.
+        if self.caller.is_subagent {
+            Index::open(&self.workspace, &self.workspace.list(), progress)
+        } else {
+            Index::open(&self.workspace, listing, progress)
+        }
+    }
+
+    fn hidden_paths(&self) -> Vec<String> {
+        let names = self.workspace.layouts.tiers().iter().flat_map(|tier| &tier.paths);
+        let exact: Vec<String> = names
+            .filter(|path| self.workspace.layouts.classify(path).is_some_and(|file| !self.may_see(&file)))
+            .cloned()
+            .collect();
+        let listed = if exact.is_empty() { Vec::new() } else { self.workspace.list().files };
+        listed.into_iter().filter(|file: &Listed| !self.may_see(file)).map(|file| file.path).collect()
+    }
+
+    pub fn search(&self, index: &Index, query: Query) -> Result<Vec<Hit>> {
+        let tiers = self.workspace.layouts.tiers();
+        if let Some(unknown) =
+            query.tiers.iter().find(|name| tiers.iter().all(|tier| !tier.name.eq_ignore_ascii_case(name)))
+        {
+            let names: Vec<&str> = tiers.iter().map(|tier| tier.name.as_str()).collect();
+            return Err(Error::new(
+                format!("there is no tier \"{unknown}\""),
+                format!("use one of {}", names.join(", ")),
+            ));
+        }
+        let mut query = Query { today: Some(self.today()), ..query }.with_inline_filters();
+        query.hidden.extend(self.hidden_paths());
+        Ok(index.search(&self.workspace, &query))
+    }
+
+    pub fn related(&self, index: &Index, entry: EntryRef, limit: usize) -> Vec<Related> {
+        index.related(&self.workspace, entry, &self.hidden_paths(), limit)
+    }
+}
