@@ -127,7 +127,8 @@ impl Ledger {
             Record::Decision(mut decision) => {
                 if let Some(earlier) = self.decisions.remove(&decision.id) {
                     decision.subject = decision.subject.or(earlier.subject);
-                    decision.proposal = decision.proposal.or(earlier.proposal);
+                    decision.proposal =
+                        decision.proposal.or(earlier.proposal.filter(|_| decision.state != State::Withdrawn));
                 }
                 self.decisions.insert(decision.id.clone(), *decision);
             }
