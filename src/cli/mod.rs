@@ -140,7 +140,15 @@ impl Exit {
 
 pub fn main() -> ExitCode {
     crate::platform::survive_size_limit();
-    let Cli { global, command } = Cli::parse();
+    let Cli { global, command } = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(help) if !help.use_stderr() => help.exit(),
+        // The message quotes the argument, which may hold a secret or an escape sequence.
+        Err(error) => {
+            Output::new(false).warn(error.to_string().trim_end());
+            return ExitCode::from(2);
+        }
+    };
     let mut out = Output::new(global.json);
     match run(&global, command, &mut out).and_then(|exit| out.flush().map(|()| exit)) {
         Ok(Exit::Done) => ExitCode::SUCCESS,

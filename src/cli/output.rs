@@ -1,5 +1,6 @@
 //! All that commands print. Secrets are masked and escape sequences defused here, at the last moment.
 
+use std::fmt::Display;
 use std::io::{BufWriter, ErrorKind, IsTerminal, Stdout, Write};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
@@ -105,6 +106,10 @@ impl Output {
         // With standard error gone, there is nobody left to tell.
         let _ = self.stdout.flush();
         let _ = writeln!(std::io::stderr(), "{}", shown(text.as_ref()));
+    }
+
+    pub fn warnings(&mut self, warnings: impl IntoIterator<Item = impl Display>) {
+        warnings.into_iter().for_each(|warning| self.warn(format!("warning: {warning}")));
     }
 
     pub fn fail(&mut self, error: &Error) {

@@ -56,7 +56,7 @@ pub fn run(engine: &Engine, args: Args, out: &mut Output) -> Result<Exit> {
     )?;
     out.json(|| json!({"hits": hits}));
     hits.iter().for_each(|hit| describe(hit, &hit.tier, out));
-    engine.notices(&listing).iter().for_each(|notice| out.warn(format!("warning: {notice}")));
+    out.warnings(engine.notices(&listing));
     // The process is about to end, and freeing thousands of paths would be a tenth of its time.
     std::mem::forget((listing, index));
     Ok(Exit::attention_if(hits.is_empty()))

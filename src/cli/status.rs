@@ -40,25 +40,18 @@ pub fn run(engine: &Engine, out: &mut Output) -> Result<Exit> {
     }
     out.say("");
     out.say_at(look.gauge.level(), format!("Budget  {}: {}", look.gauge.level(), look.gauge.summary()));
-    let waiting = [State::Approved, State::HandedOff].into_iter().filter(|state| in_state(*state) > 0);
-    out.say(format!(
-        "Queue   {open} open{}",
-        waiting.map(|state| format!(", {} {}", in_state(state), state.name())).collect::<String>()
-    ));
-    out.say(format!(
-        "Health  {}{}",
-        plural(review.findings.len(), "finding"),
-        if critical > 0 { format!(", {critical} critical") } else { String::new() }
-    ));
+    let waiting = [State::Approved, State::HandedOff].map(|state| and_also(in_state(state), state.name()));
+    out.say(format!("Queue   {open} open{}", waiting.concat()));
+    out.say(format!("Health  {}{}", plural(review.findings.len(), "finding"), and_also(critical, "critical")));
     out.say(format!("Next    {}", if next.is_empty() { "empty".into() } else { plural(next.len(), "entry") }));
     for entry in next.iter().take(6) {
         out.say(format!("  - {}", excerpt(entry.text(), 74)));
     }
-    engine
-        .notices(&look.listing)
-        .iter()
-        .chain(&look.gauge.problems)
-        .chain(look.damage())
-        .for_each(|notice| out.warn(format!("warning: {notice}")));
+    out.warnings(engine.notices(&look.listing).iter().chain(&look.gauge.problems).chain(look.damage()));
     Ok(Exit::Done)
+}
+
+/// `, 2 approved`, or nothing for none.
+fn and_also(count: usize, what: &str) -> String {
+    if count == 0 { String::new() } else { format!(", {count} {what}") }
 }

@@ -6,7 +6,7 @@ use chrono::NaiveDate;
 
 use crate::error::{Error, IoContext, Result};
 use crate::markdown::dates::{self, Reading};
-use crate::markdown::{Encoding, decode};
+use crate::markdown::{Encoding, byte_size, decode};
 use crate::workspace::MAX_FILE_BYTES;
 
 #[derive(clap::Args)]
@@ -32,9 +32,13 @@ impl Text {
 
 pub fn standard_input() -> Result<String> {
     let mut bytes = Vec::new();
-    std::io::stdin().take(MAX_FILE_BYTES).read_to_end(&mut bytes).doing("read", "standard input")?;
+    std::io::stdin().take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).doing("read", "standard input")?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        let cause = format!("standard input is over the limit of {}", byte_size(MAX_FILE_BYTES));
+        return Err(Error::new(cause, "give a shorter text"));
+    }
     match decode(&bytes) {
-        (_, Encoding::Lossy) if bytes.len() < MAX_FILE_BYTES as usize => {
+        (_, Encoding::Lossy) => {
             Err(Error::new("standard input isn't UTF-8", "convert it first, as with `iconv -t UTF-8`"))
         }
         (text, _) => Ok(text.trim_end().to_owned()),
@@ -54,11 +58,8 @@ pub fn not_a_flag(text: &str) -> Result<String, String> {
 }
 
 pub fn date(text: &str) -> Result<NaiveDate, String> {
-    match dates::find(text)
-        .first()
-        .filter(|mention| mention.span.len() == text.trim().len())
-        .map(|mention| mention.reading)
-    {
+    let whole = dates::find(text).into_iter().find(|mention| mention.span.len() == text.trim().len());
+    match whole.map(|mention| mention.reading) {
         Some(Reading::Day(day)) => Ok(day),
         Some(Reading::Ambiguous) => Err("that could be day-first or month-first; write it as YYYY-MM-DD".into()),
         _ => Err("that is no date; write it as YYYY-MM-DD".into()),

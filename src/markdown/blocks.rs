@@ -46,6 +46,20 @@ fn first_visible(text: &str, span: Range<usize>) -> usize {
     span.start + bytes.iter().position(|byte| !byte.is_ascii_whitespace()).unwrap_or(0)
 }
 
+/// A title is read again for each entry below it, so one that runs on for pages is cut.
+fn shortened(title: &str) -> &str {
+    const LONGEST: usize = 512;
+    let start = &title[..title.floor_char_boundary(LONGEST)];
+    // A secret that is cut in half could no longer be recognised.
+    if start.len() < title.len() { start.trim_end_matches(|c: char| c.is_ascii_graphic()).trim_end() } else { title }
+}
+
+/// What is inside the comments that `text` is made of, unless anything else is on their lines.
+fn inside_comments(text: &str) -> Option<&str> {
+    let inside = text.trim().strip_prefix("<!--")?.strip_suffix("-->")?;
+    inside.split("-->").skip(1).all(|between| between.trim_start().starts_with("<!--")).then(|| inside.trim())
+}
+
 fn front_matter_end(text: &str) -> usize {
     let mut lines = lines::with_offsets(text);
     let opens = lines.next().is_some_and(|(_, line)| line.trim_end() == "---")
@@ -117,7 +131,7 @@ impl Builder<'_> {
             }
             None => line.trim(),
         };
-        let title = title.to_owned();
+        let title = shortened(title).to_owned();
         let heading = self.document.span_of_lines(first, last);
         let (end, entries) = (self.document.text.len(), self.document.entries.len());
         let sections = &mut self.document.sections;
@@ -130,8 +144,7 @@ impl Builder<'_> {
     }
 
     fn comment(&mut self, first: usize, last: usize) {
-        let text = self.document.text[self.document.span_of_lines(first, last)].trim();
-        let Some(inside) = text.strip_prefix("<!--").and_then(|rest| rest.strip_suffix("-->")).map(str::trim) else {
+        let Some(inside) = inside_comments(&self.document.text[self.document.span_of_lines(first, last)]) else {
             return self.entry(EntryKind::Paragraph, first, last);
         };
         let key = inside.split_once(':').map_or(" ", |(key, _)| key);
@@ -145,24 +158,22 @@ impl Builder<'_> {
 
     fn text(&mut self, first: usize, last: usize) {
         let mut start = first;
-        for line in first + 1..=last + 1 {
+        while start <= last {
             let opening = self.document.line(start);
-            let in_item = syntax::bullet(opening).is_some();
-            let next = self.document.line(line);
-            let is_child = in_item && syntax::indent_width(next) > syntax::indent_width(opening);
-            let starts_entry = syntax::bullet(next).is_some() || (line == last && syntax::is_lead_in(next));
-            if line > last || (starts_entry && !is_child) {
-                let is_lead_in = line == start + 1 && syntax::is_lead_in(opening);
-                let kind = if in_item {
-                    EntryKind::Item
-                } else if is_lead_in {
-                    EntryKind::LeadIn
-                } else {
-                    EntryKind::Paragraph
-                };
-                self.add_trimmed(kind, start, line - 1);
-                start = line;
-            }
+            let item_indent = syntax::bullet(opening).map(|_| syntax::indent_width(opening));
+            let starts_entry = |&number: &usize| {
+                let line = self.document.line(number);
+                let is_child = item_indent.is_some_and(|indent| syntax::indent_width(line) > indent);
+                !is_child && (syntax::bullet(line).is_some() || (number == last && syntax::is_lead_in(line)))
+            };
+            let next = (start + 1..=last).find(starts_entry).unwrap_or(last + 1);
+            let kind = match item_indent {
+                Some(_) => EntryKind::Item,
+                None if next == start + 1 && syntax::is_lead_in(opening) => EntryKind::LeadIn,
+                None => EntryKind::Paragraph,
+            };
+            self.add_trimmed(kind, start, next - 1);
+            start = next;
         }
     }
 

@@ -73,12 +73,13 @@ pub fn relative(text: &str) -> Vec<Mention> {
             let is_whole = cues::is_word_boundary(text, start)
                 && cues::is_word_boundary(text, span.end)
                 && !text[span.end..].starts_with(['\'', '’']);
-            if is_whole && found.iter().all(|other| other.span.end <= span.start || other.span.start >= span.end) {
+            if is_whole {
                 found.push(Mention { span, reading: Reading::Relative(days) });
             }
         }
     }
     found.sort_by_key(|mention| mention.span.start);
+    found.dedup_by(|later, earlier| later.span.start < earlier.span.end);
     found
 }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::anchor::EntriesByText;
+use super::cues::fold;
 use super::{blocks, conversation, lines, syntax};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -223,8 +224,8 @@ impl Document {
         let wanted = syntax::heading(title).map_or(title, |(_, title)| title).trim();
         let find =
             |matches: &dyn Fn(&str) -> bool| (1..self.sections.len()).find(|&at| matches(&self.sections[at].title));
-        let lower = wanted.to_lowercase();
-        find(&|title| title == wanted).or_else(|| find(&|title| title.to_lowercase() == lower))
+        let folded = fold(wanted);
+        find(&|own| own == title).or_else(|| find(&|own| own == wanted)).or_else(|| find(&|own| fold(own) == folded))
     }
 
     /// The bullet that this file's lists use.

@@ -28,8 +28,13 @@ pub struct Link {
 /// Links and mentions of local files, in order.
 pub fn find(text: &str) -> Vec<Link> {
     let links = explicit(text);
-    let is_linked = |span: &Range<usize>| links.iter().any(|(whole, _)| whole.contains(&span.start));
-    let mentions: Vec<Link> = mentions(text).filter(|mention| !is_linked(&mention.span)).collect();
+    // An image can stand within a link, so only the outermost spans are in order of both start and end.
+    let mut outermost: Vec<&Range<usize>> = links.iter().map(|(whole, _)| whole).collect();
+    outermost.dedup_by(|inner, outer| inner.start < outer.end);
+    let is_linked = |at: usize| {
+        outermost.get(outermost.partition_point(|link| link.end <= at)).is_some_and(|link| link.contains(&at))
+    };
+    let mentions: Vec<Link> = mentions(text).filter(|mention| !is_linked(mention.span.start)).collect();
     let mut all: Vec<Link> = links.into_iter().filter_map(|(_, link)| link).chain(mentions).collect();
     all.sort_by_key(|link| link.span.start);
     all

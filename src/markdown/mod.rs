@@ -8,6 +8,7 @@ pub mod dates;
 mod decode;
 pub mod diff;
 mod document;
+mod fences;
 pub mod lines;
 pub mod links;
 mod normalize;
@@ -21,7 +22,7 @@ pub use anchor::{Anchor, Scope};
 pub use conversation::{Conversation, Message, for_each_string};
 pub use decode::{Encoding, decode};
 pub use document::{Document, Entry, EntryKind, Flaw, FlawKind, Form, Origin, Section};
-pub use shown::{byte_size, excerpt, grouped, is_hidden, plural, printable, shown};
+pub use shown::{byte_size, excerpt, grouped, is_hidden, plural, printable, shown, without_controls};
 pub use splice::{Edit, Miss, splice};
 
 #[cfg(test)]

@@ -12,14 +12,28 @@ pub fn is_hidden(c: char) -> bool {
     matches!(c, '\u{200b}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
 }
 
+fn is_unprintable(c: char) -> bool {
+    (c.is_control() && c != '\n' && c != '\t') || is_hidden(c)
+}
+
 /// `text` with a visible stand-in for each control or hidden character, line feeds and tabs aside.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_unsafe = |c: char| (c.is_control() && c != '\n' && c != '\t') || is_hidden(c);
-    if !text.contains(is_unsafe) {
+    if !text.contains(is_unprintable) {
         return text.into();
     }
     let picture = |c: char| char::from_u32(0x2400 + c as u32).filter(|_| c < ' ').unwrap_or('\u{fffd}');
-    lines::to_lf(text).chars().map(|c| if is_unsafe(c) { picture(c) } else { c }).collect()
+    lines::to_lf(text).chars().map(|c| if is_unprintable(c) { picture(c) } else { c }).collect()
+}
+
+/// `text` without colour codes and other characters that are no text, line ends and tabs aside.
+pub fn without_controls(text: &str) -> String {
+    let mut parts = text.split("\x1b[");
+    let first = parts.next();
+    let after_codes = parts.map(|part| {
+        let after_numbers = part.trim_start_matches(|c: char| c.is_ascii_digit() || matches!(c, ';' | '?'));
+        after_numbers.strip_prefix(|c: char| c.is_ascii_alphabetic()).unwrap_or(part)
+    });
+    lines::to_lf(&first.into_iter().chain(after_codes).collect::<String>()).replace(is_unprintable, "")
 }
 
 /// `text` made printable, with its secrets masked.

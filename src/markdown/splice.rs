@@ -193,6 +193,7 @@ fn insert(document: &Document, edits: &[&Edit], ending: &str) -> String {
         }
         let above = at.checked_sub(1).and_then(|byte| document.entry_at_line(document.line_at(byte)));
         let mut after_item = above.is_some_and(|entry| document.entries[entry].kind == EntryKind::Item);
+        let indent = indent_below(&text[at..]);
         for block in blocks {
             let is_item =
                 lines::split(&block).find(|line| !line.starts_with("<!--")).and_then(syntax::bullet).is_some();
@@ -201,7 +202,9 @@ fn insert(document: &Document, edits: &[&Edit], ending: &str) -> String {
             } else if !(out.is_empty() || after_item && is_item) {
                 out.push_str(ending);
             }
-            out.push_str(&lines::ended(&block, ending));
+            for line in lines::split(&block) {
+                out.extend([if is_item { indent } else { "" }, lines::content(line), ending]);
+            }
             after_item = is_item;
         }
         let runs_on = |below: &str| !(lines::is_blank(below) || after_item && syntax::bullet(below).is_some());
@@ -210,6 +213,12 @@ fn insert(document: &Document, edits: &[&Edit], ending: &str) -> String {
         }
     }
     out + &text[copied..]
+}
+
+/// The indent that a new item needs, so that the indented text below it doesn't become its child.
+fn indent_below(text: &str) -> &'static str {
+    let next = lines::split(text).find(|line| !lines::is_blank(line));
+    if next.is_some_and(|line| (2..4).contains(&syntax::indent_width(line))) { "  " } else { "" }
 }
 
 /// The end of the last line in `span` that isn't blank.

@@ -1,5 +1,6 @@
 //! What one line of Markdown is, judged by itself.
 
+use super::fences::Fence;
 use super::lines;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,7 +60,7 @@ pub fn heading(line: &str) -> Option<(usize, &str)> {
 pub fn is_lead_in(line: &str) -> bool {
     let line = line.trim();
     let wholly_bold = line.len() > 4 && line.starts_with("**") && line[2..].find("**") == Some(line.len() - 4);
-    line.chars().count() <= 80
+    line.chars().nth(80).is_none()
         && bullet(line).is_none()
         && (wholly_bold || line.trim_end_matches(['*', '_']).ends_with([':', '：']))
 }
@@ -83,15 +84,15 @@ pub fn item(marker: &str, text: &str) -> String {
     let text = lines::to_lf(text.trim());
     let indent = " ".repeat(marker.chars().count() + 1);
     let mut out = format!("{marker} ");
-    let mut open_fence: Option<String> = None;
+    let mut open_fence: Option<Fence> = None;
     for (number, line) in text.split('\n').enumerate() {
         if number > 0 {
             out.push('\n');
             out.push_str(if lines::is_blank(line) { "" } else { &indent });
         }
-        match (&open_fence, fence(line)) {
-            (None, Some((mark, _))) => open_fence = Some(mark.to_owned()),
-            (Some(open), Some((mark, ""))) if mark.starts_with(open.as_str()) => open_fence = None,
+        match (open_fence, Fence::on(line)) {
+            (None, Some(fence)) => open_fence = Some(fence),
+            (Some(open), Some(fence)) if fence.closes(open) => open_fence = None,
             (None, None) if is_structural(line) => {
                 out.push('\\');
                 out.push_str(line.trim());
@@ -101,8 +102,8 @@ pub fn item(marker: &str, text: &str) -> String {
         }
         out.push_str(line.trim_end());
     }
-    if let Some(mark) = open_fence {
-        out.push_str(&format!("\n{indent}{mark}"));
+    if let Some(Fence { lead, mark, .. }) = open_fence {
+        out.push_str(&format!("\n{indent}{}{mark}", " ".repeat(lead.chars().count())));
     }
     // An open comment would hide every later line from a runtime that strips comments.
     let closed_up_to = out.rfind("-->").unwrap_or(0);
@@ -119,11 +120,7 @@ fn is_structural(line: &str) -> bool {
 
 /// A fence's mark and its info string.
 pub fn fence(line: &str) -> Option<(&str, &str)> {
-    let line = line.trim();
-    let first = line.chars().next().filter(|c| matches!(c, '`' | '~'))?;
-    let info = line.trim_start_matches(first);
-    let mark = &line[..line.len() - info.len()];
-    (mark.len() >= 3 && !info.contains(first)).then(|| (mark, info.trim()))
+    Fence::on(line).map(|fence| (fence.mark, fence.info))
 }
 
 pub fn indent_width(line: &str) -> usize {

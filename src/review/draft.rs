@@ -6,7 +6,7 @@ use super::{Context, Draft, placement};
 use crate::markdown::cues::{self, Cue};
 use crate::markdown::dates::{self, Reading};
 use crate::markdown::links::{self, LinkKind};
-use crate::markdown::{EntryKind, Form, is_hidden, lines, secrets, syntax};
+use crate::markdown::{EntryKind, Form, lines, secrets, syntax, without_controls};
 use crate::search::terms;
 use crate::workspace::{EntryRef, Role};
 
@@ -17,12 +17,12 @@ pub fn promoted(context: &Context, entry: EntryRef, to: &str) -> String {
     let text = syntax::without_checkbox(entry.text());
     let text =
         if entry.kind == EntryKind::Message { text.split_once(": ").map_or(text, |(_, said)| said) } else { text };
-    let text = secrets::redact(&lines::to_lf(text)).replace(is_hidden, "");
+    let text = secrets::redact(&without_controls(text)).into_owned();
     let text = links::retarget(&text, |link| {
         let target = links::join(entry.path(), &link.target).filter(|target| context.listing.get(target).is_some())?;
         (link.kind == LinkKind::Markdown).then(|| links::relative(to, &target))
     });
-    let topic = secrets::redact(&topic(entry, &text)).replace(is_hidden, "");
+    let topic = secrets::redact(&without_controls(&topic(entry, &text))).into_owned();
     let stamp = day.filter(|_| entry.own_date() != day).map(|day| format!(" ({day})")).unwrap_or_default();
     if matches!(entry.kind, EntryKind::Code | EntryKind::Table) {
         return context.as_entry(to, &format!("{}{stamp}:\n\n{text}", if topic.is_empty() { "Noted" } else { &topic }));

@@ -54,5 +54,6 @@ fn holds_memory(folder: &Path) -> bool {
 /// `memory/tiers` holds NEXT.md, but the workspace is above it.
 fn is_part_of_workspace(folder: &Path) -> bool {
     let is_own_root = [".memtend", "MEMORY.md"].iter().any(|name| folder.join(name).exists());
-    !is_own_root && folder.ancestors().take(2).any(|part| part.ends_with("memory"))
+    let mut memory_folders = folder.ancestors().filter(|part| part.ends_with("memory"));
+    !is_own_root && memory_folders.any(|memory| memory.parent().is_some_and(holds_memory))
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::{EntryRef, Listed, Workspace};
 use crate::error::{Error, IoContext, Result};
-use crate::markdown::{Document, Encoding, Form, decode};
+use crate::markdown::{Document, Encoding, Form, byte_size, decode, grouped};
 
 pub const MAX_FILE_BYTES: u64 = 16 << 20;
 
@@ -88,9 +88,9 @@ pub(super) fn check_readable(path: &str, metadata: Metadata) -> Result<Metadata>
     }
     if metadata.len() > MAX_FILE_BYTES {
         let cause = format!(
-            "{path} has {:.1} MB, and the limit is {} MB a file",
-            metadata.len() as f64 / 1_048_576.0,
-            MAX_FILE_BYTES >> 20
+            "{path} has {} bytes, and the limit is {} a file",
+            grouped(metadata.len() as usize),
+            byte_size(MAX_FILE_BYTES)
         );
         return Err(Error::new(cause, "split it into smaller files"));
     }

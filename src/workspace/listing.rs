@@ -1,16 +1,15 @@
-//! Which files there are. Only folders that a layout names are entered.
+//! Which files there are.
 
-use std::fs::{DirEntry, Metadata};
-use std::path::{Path, PathBuf};
+use std::fs::Metadata;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use chrono::NaiveDate;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::file::check_readable;
-use super::{Role, Tier, Workspace};
-use crate::error::{Error, IoContext};
+use super::{Role, Tier};
+use crate::error::Error;
 use crate::markdown::links;
 use crate::platform;
 
@@ -21,11 +20,11 @@ pub struct Stamp {
     pub modified: Option<SystemTime>,
     /// Changes whenever the content does. None if the file changed so lately that its clock could miss the next change.
     pub version: Option<u64>,
-    identity: Option<(u64, u64)>,
+    pub(super) identity: Option<(u64, u64)>,
 }
 
 impl Stamp {
-    fn new(metadata: &Metadata, listed_at: SystemTime) -> Self {
+    pub(super) fn new(metadata: &Metadata, listed_at: SystemTime) -> Self {
         let modified = metadata.modified().ok();
         let nanoseconds = |time: SystemTime| time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_nanos() as u64);
         let modified_at = modified.map_or(0, nanoseconds);
@@ -119,145 +118,4 @@ impl Listing {
     pub fn with_role(&self, role: Role) -> impl DoubleEndedIterator<Item = &Listed> {
         self.files.iter().filter(move |file| file.role() == role)
     }
-}
-
-const BATCH: usize = 128;
-const DEEPEST: usize = 16;
-
-struct Walk<'a> {
-    workspace: &'a Workspace,
-    listed_at: SystemTime,
-    listing: Listing,
-    /// Linked folders come last, so that a file is listed under its own name where it has one.
-    linked_folders: Vec<(String, PathBuf)>,
-    linked_files: Vec<String>,
-}
-
-impl Workspace {
-    pub fn list(&self) -> Listing {
-        let (listing, listed_at) = (Listing::default(), SystemTime::now());
-        let mut walk =
-            Walk { workspace: self, listed_at, listing, linked_folders: Vec::new(), linked_files: Vec::new() };
-        walk.folder("", &self.root);
-        while let Some((folder, real)) = walk.linked_folders.pop() {
-            // A link to a folder above would bring in all that lies around the workspace.
-            if !walk.listing.folders.contains(&real) && !self.root.starts_with(&real) {
-                walk.folder(&folder, &real);
-            }
-        }
-        walk.drop_aliases();
-        sort_by_path(&mut walk.listing.files);
-        walk.listing
-    }
-}
-
-/// Sorts places and not files, which are too large to move about.
-fn sort_by_path(files: &mut [Listed]) {
-    files.sort_by_cached_key(|file| {
-        let mut start = [0; 32];
-        let length = file.path.len().min(32);
-        start[..length].copy_from_slice(&file.path.as_bytes()[..length]);
-        bytemuck::cast::<_, [u64; 4]>(start).map(u64::from_be)
-    });
-    files.sort_by(|a, b| a.path.cmp(&b.path));
-}
-
-impl Walk<'_> {
-    fn folder(&mut self, folder: &str, real: &Path) {
-        let layouts = &self.workspace.layouts;
-        let mut entries = match real.read_dir().doing("list", folder) {
-            Ok(entries) => entries.flatten(),
-            Err(error) => return self.listing.skipped.push(Skipped { path: folder.into(), error }),
-        };
-        let depth = folder.matches('/').count();
-        if depth > 2 && real.join(".git").symlink_metadata().is_ok() {
-            return;
-        }
-        self.listing.folders.push(real.into());
-        let rules = layouts.rules_in(folder);
-        let is_outside = !real.starts_with(&self.workspace.root);
-        let inspect = |entry: &DirEntry| {
-            let name = entry.file_name();
-            let path = [folder, &name.to_string_lossy()].concat();
-            let kind = entry
-                .file_type()
-                .ok()
-                .filter(|_| !name.as_encoded_bytes().starts_with(b".") && !layouts.is_ignored(&path))?;
-            let target = kind.is_symlink().then(|| entry.path().canonicalize().ok()).flatten();
-            if kind.is_dir() || target.as_deref().is_some_and(Path::is_dir) {
-                let path = path + "/";
-                return (name != "node_modules" && depth < DEEPEST && layouts.reaches(&path))
-                    .then(|| Seen::Folder(path, entry.path(), target));
-            }
-            let mut file = rules.classify(path)?;
-            let metadata = if kind.is_symlink() { entry.path().metadata() } else { entry.metadata() };
-            let checked = match name.to_str() {
-                Some(_) => metadata.doing("read", &file.path).and_then(|metadata| check_readable(&file.path, metadata)),
-                None => Err(Error::new(format!("the name of {} isn't UTF-8", file.path), "rename it")),
-            };
-            Some(match checked {
-                Ok(metadata) => {
-                    file.stamp = Stamp::new(&metadata, self.listed_at);
-                    file.is_outside =
-                        target.as_ref().map_or(is_outside, |target| !target.starts_with(&self.workspace.root));
-                    Seen::File(file, target)
-                }
-                Err(error) => Seen::Skipped(Skipped { path: file.path, error }),
-            })
-        };
-        let first: Vec<DirEntry> = entries.by_ref().take(BATCH).collect();
-        let (sender, batches) = std::sync::mpsc::channel();
-        let inspect_all = |batch: Vec<DirEntry>| {
-            let mut seen: Vec<Seen> = Vec::with_capacity(batch.len());
-            seen.extend(batch.iter().filter_map(inspect));
-            let _ = sender.send(seen);
-        };
-        // Threads pay off only in a folder of many logs. They start on its first files while the rest are still being named.
-        if first.len() < BATCH {
-            inspect_all(first);
-        } else {
-            let later = std::iter::from_fn(|| {
-                Some(entries.by_ref().take(BATCH).collect::<Vec<_>>()).filter(|batch| !batch.is_empty())
-            });
-            rayon::in_place_scope(|scope| {
-                std::iter::once(first).chain(later).for_each(|batch| scope.spawn(|_| inspect_all(batch)))
-            });
-        }
-        let batches: Vec<Vec<Seen>> = batches.try_iter().collect();
-        self.listing.files.reserve(batches.iter().map(Vec::len).sum());
-        for seen in batches.into_iter().flatten() {
-            match seen {
-                Seen::Folder(path, real, None) => self.folder(&path, &real),
-                Seen::Folder(path, _, Some(target)) => self.linked_folders.push((path, target)),
-                Seen::Skipped(skipped) => self.listing.skipped.push(skipped),
-                Seen::File(file, target) => {
-                    if let Some(target) = target {
-                        self.linked_files.push(file.path.clone());
-                        self.listing.folders.extend(target.parent().filter(|_| file.is_outside).map(Path::to_owned));
-                    }
-                    self.listing.files.push(file);
-                }
-            }
-        }
-    }
-
-    /// One file under two names would look like a duplicate, and merging it would remove the only copy.
-    fn drop_aliases(&mut self) {
-        if self.linked_files.is_empty() {
-            return;
-        }
-        let files = &mut self.listing.files;
-        let is_catch_all = |file: &Listed| file.tier.fallback && !file.is_log();
-        files.sort_by_cached_key(|file| {
-            (file.stamp.identity, is_catch_all(file), self.linked_files.contains(&file.path), file.path.clone())
-        });
-        files.dedup_by(|a, b| a.stamp.identity.is_some() && a.stamp.identity == b.stamp.identity);
-    }
-}
-
-enum Seen {
-    /// Its workspace path, its place, and where it leads if it is a link.
-    Folder(String, PathBuf, Option<PathBuf>),
-    File(Listed, Option<PathBuf>),
-    Skipped(Skipped),
 }

@@ -8,6 +8,7 @@ mod listing;
 mod paths;
 mod settings;
 pub mod templates;
+mod walk;
 
 use std::path::{Path, PathBuf};
 

@@ -1,6 +1,9 @@
 //! From a name to a file that memtend may touch. Nothing that fails here is ever written.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Listed, Listing, Role, Workspace};
 use crate::error::{Error, IoContext, Result};
@@ -11,14 +14,28 @@ impl Workspace {
     pub fn name_file(&self, name: &str) -> Result<Listed> {
         let inside = Path::new(name).strip_prefix(&self.root).ok().and_then(Path::to_str).unwrap_or(name);
         let path = links::join("", inside).ok_or_else(|| leaves(name))?;
-        self.layouts.classify(&path).filter(|_| !path.contains(|c: char| c.is_control() || c == '\\')).ok_or_else(
-            || {
-                Error::new(
-                    format!("{name} is not a memory file"),
-                    "name MEMORY.md, a tier's file, or a .md file under memory/",
-                )
-            },
-        )
+        check_name("", path.as_ref())?;
+        self.layouts.classify(&self.as_spelt_on_disk(path)).ok_or_else(|| {
+            Error::new(
+                format!("{name} is not a memory file"),
+                "name MEMORY.md, a tier's file, or a .md file under memory/",
+            )
+        })
+    }
+
+    /// Accents are typed composed, and files that come from a Mac often have them decomposed.
+    fn as_spelt_on_disk(&self, path: String) -> String {
+        if path.is_ascii() || self.root.join(&path).exists() {
+            return path;
+        }
+        let mut parts: Vec<String> = Vec::new();
+        for typed in path.split('/') {
+            let siblings = self.root.join(parts.join("/")).read_dir().into_iter().flatten().flatten();
+            let names = siblings.filter_map(|entry| entry.file_name().into_string().ok());
+            let alike = names.filter(|name| name.nfc().eq(typed.nfc())).max_by_key(|name| name == typed);
+            parts.push(alike.unwrap_or_else(|| typed.to_owned()));
+        }
+        parts.join("/")
     }
 
     /// Where a workspace path really is, or would be.
@@ -93,6 +110,17 @@ impl Listing {
 
 impl Role {
     pub const FIVE_TIERS: [Self; 5] = [Self::Next, Self::Now, Self::Active, Self::Archive, Self::Reference];
+}
+
+/// A name has to survive being printed, typed, and stored in a snapshot.
+pub(super) fn check_name(folder: &str, name: &OsStr) -> Result<()> {
+    let flaw = match name.to_str() {
+        None => "isn't UTF-8",
+        Some(name) if name.contains(char::is_control) => "has a control character",
+        Some(name) if name.contains('\\') => "has a backslash",
+        Some(_) => return Ok(()),
+    };
+    Err(Error::new(format!("the name of {folder}{} {flaw}", name.to_string_lossy().replace('\n', "␊")), "rename it"))
 }
 
 fn leaves(path: &str) -> Error {

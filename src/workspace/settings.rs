@@ -97,22 +97,28 @@ impl Settings {
     }
 
     fn flaw(&self) -> Option<String> {
-        let leaves = |path: &&String| {
-            path.starts_with(['/', '~']) || path.contains(['\\', ':']) || path.split('/').any(|part| part == "..")
-        };
-        let is_not_text = |path: &&String| !path.ends_with(".md") && !path.ends_with(".json");
-        let paths = || self.tier.iter().flat_map(|tier| &tier.paths);
-        None.or(paths().find(leaves).map(|path| format!("the path \"{path}\" leaves the workspace")))
-            .or(paths().find(is_not_text).map(|path| format!("the path \"{path}\" must end in .md or .json")))
-            .or(paths()
-                .find(|path| path.matches("**").count() > 1)
-                .map(|path| format!("the path \"{path}\" may have one ** only")))
-            .or((self.token_budget == 0 || self.store_limit_mb == 0)
-                .then(|| "a budget or limit must be above 0".into()))
+        if self.token_budget == 0 || self.store_limit_mb == 0 {
+            return Some("a budget or limit must be above 0".into());
+        }
+        let mut paths = self.tier.iter().flat_map(|tier| &tier.paths);
+        paths.find_map(|path| Some(format!("the path \"{path}\" {}", pattern_flaw(path)?)))
+    }
+}
+
+fn pattern_flaw(path: &str) -> Option<&'static str> {
+    if path.starts_with(['/', '~']) || path.contains(['\\', ':']) || path.split('/').any(|part| part == "..") {
+        Some("leaves the workspace")
+    } else if !path.ends_with(".md") && !path.ends_with(".json") {
+        Some("must end in .md or .json")
+    } else if path.matches("**").count() > 1 {
+        Some("may have one ** only")
+    } else {
+        None
     }
 }
 
 fn read_table(path: &Path) -> Result<toml::Table> {
+    const WHOLE_NUMBER: &str = "expected a whole number";
     let Some(bytes) = read_bytes(path)? else { return Ok(toml::Table::new()) };
     let (text, _) = decode(&bytes);
     let located = |error: toml::de::Error| {
@@ -120,7 +126,9 @@ fn read_table(path: &Path) -> Result<toml::Table> {
         let line = before.matches('\n').count() + 1;
         let odd = text.lines().nth(line - 1).and_then(|line| line.chars().find(|c| "\u{a0}“”‘’\r".contains(*c)));
         let note = odd.map(|c| format!(" (TOML doesn't take the character U+{:04X} on that line)", c as u32));
-        broken(path, &format!("line {line}: {}{}", error.message(), note.unwrap_or_default()))
+        let message = error.message().replace("expected usize", WHOLE_NUMBER).replace("expected u32", WHOLE_NUMBER);
+        let message = message.replace("expected u16", &format!("{WHOLE_NUMBER} up to 65535"));
+        broken(path, &format!("line {line}: {message}{}", note.unwrap_or_default()))
     };
     match toml::from_str::<Settings>(&text).map_err(located)?.flaw() {
         Some(flaw) => Err(broken(path, &flaw)),

@@ -1,0 +1,53 @@
+//! Secrets that their form gives away. Each function takes the text after a trigger.
+
+use std::ops::Range;
+
+use super::look_alikes::{is_placeholder, reads_as_words};
+use super::{SAMPLE, run, start_of};
+
+fn is_key_char(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.')
+}
+
+pub fn key(rest: &str, shortest: usize) -> Option<&str> {
+    random_run(rest, shortest, is_key_char)
+}
+
+/// A key that may also be Base64 or a path, as in a header or a webhook address.
+pub fn credential(rest: &str, shortest: usize) -> Option<&str> {
+    random_run(rest, shortest, |c| is_key_char(c) || matches!(c, '/' | '+' | '='))
+}
+
+fn random_run(rest: &str, shortest: usize, accepts: fn(char) -> bool) -> Option<&str> {
+    let run_in = |text| run(text, accepts).trim_end_matches('.');
+    let sample = run_in(start_of(rest, SAMPLE));
+    let is_blanked_out = || sample.trim_matches(['x', 'X', '0']).is_empty();
+    (sample.len() >= shortest && !reads_as_words(sample) && !is_blanked_out()).then(|| run_in(rest))
+}
+
+/// The password in `user:password@host`.
+pub fn password_in_address(rest: &str) -> Option<Range<usize>> {
+    let authority = run(rest, |c| !c.is_whitespace() && !matches!(c, '/' | '"'));
+    let (user, password) = authority.rsplit_once('@')?.0.split_once(':')?;
+    let start = user.len() + 1;
+    (password.len() >= 3 && !is_placeholder(password)).then(|| start..start + password.len())
+}
+
+/// The lines between `BEGIN` and `END`. Those of a key that was cut off end with their paragraph.
+pub fn private_key(before: &str, rest: &str) -> Option<Range<usize>> {
+    const LONGEST: usize = 16 << 10;
+    if !before[before.floor_char_boundary(before.len().saturating_sub(24))..].contains("BEGIN") {
+        return None;
+    }
+    let up_to_mark = start_of(rest, LONGEST).split("-----").next()?;
+    let body = if rest[up_to_mark.len()..].starts_with("-----END") {
+        up_to_mark
+    } else {
+        up_to_mark.split("\n\n").next()?.split("\r\n\r\n").next()?
+    };
+    let start = body.len() - body.trim_start().len();
+    let body = body.trim();
+    let is_encoded = |word: &str| word.len() >= 16 && !reads_as_words(word);
+    let has_key = body.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '+' | '/')).any(is_encoded);
+    has_key.then(|| start..start + body.len())
+}
