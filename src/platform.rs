@@ -95,6 +95,18 @@ mod system {
         std::os::unix::fs::fchown(to, Some(from.uid()), Some(from.gid()))
     }
 
+    /// Copies extended attributes, which on Linux include access lists, as far as the user may set them.
+    pub fn copy_attributes(from: &Path, to: &File) {
+        const MOST_BYTES: usize = 1 << 16;
+        let (mut names, mut value) = (vec![0_u8; MOST_BYTES], vec![0_u8; MOST_BYTES]);
+        let length = rustix::fs::listxattr(from, &mut names[..]).unwrap_or(0);
+        for name in names[..length].split(|byte| *byte == 0).filter(|name| !name.is_empty()) {
+            if let Ok(size) = rustix::fs::getxattr(from, name, &mut value[..]) {
+                let _ = rustix::fs::fsetxattr(to, name, &value[..size], rustix::fs::XattrFlags::empty());
+            }
+        }
+    }
+
     /// Gives what root creates to the owner of its folder, so that an agent running as that user can write it.
     pub fn give_to_folder_owner(path: &Path) -> io::Result<()> {
         let Some(folder) = path.parent().filter(|_| rustix::process::geteuid().is_root()) else { return Ok(()) };
@@ -230,6 +242,8 @@ mod system {
     pub fn copy_owner(_: &Metadata, _: &File) -> io::Result<()> {
         Ok(())
     }
+
+    pub fn copy_attributes(_: &Path, _: &File) {}
 
     pub fn give_to_folder_owner(_: &Path) -> io::Result<()> {
         Ok(())

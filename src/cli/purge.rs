@@ -3,7 +3,6 @@ use serde_json::json;
 use super::{Exit, Output, values};
 use crate::engine::Engine;
 use crate::error::{Error, IoContext, Result};
-use crate::markdown::plural;
 
 /// Remove secrets from memtend's own history, snapshots and index. This can't be undone
 ///
@@ -33,7 +32,7 @@ pub fn run(engine: &Engine, args: &Args, out: &mut Output) -> Result<Exit> {
     let is_confirmed = !paths.is_empty() && !args.dry_run && (args.yes || confirm(out)?);
     if is_confirmed {
         engine.purge(&plan)?;
-        out.say(format!("Purged {}, and dropped the search index.", plural(paths.len(), "copy")));
+        out.say("Purged.");
     } else if !paths.is_empty() {
         out.say("Nothing was changed.");
     }

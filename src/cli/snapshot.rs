@@ -44,7 +44,9 @@ pub fn run(engine: &Engine, command: &Command, out: &mut Output) -> Result<Exit>
             } else {
                 format!("Nothing has changed since snapshot {}.", snapshot.id)
             });
-            engine.notices(&engine.list()).iter().for_each(|notice| out.warn(format!("warning: {notice}")));
+            // Only a look finds out which files can't be read, and so are not in the snapshot.
+            let look = engine.look(engine.list(), None);
+            engine.notices(&look.listing).iter().for_each(|notice| out.warn(format!("warning: {notice}")));
         }
         Command::List => {
             let snapshots = engine.snapshots();

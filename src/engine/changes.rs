@@ -43,7 +43,7 @@ impl OutsideChange {
 impl Engine {
     fn seen(&self) -> Copies {
         let mut seen: Copies = read_for_user(&self.workspace.data_folder.join(SEEN));
-        seen.catch_up(&self.store(), self.store().operation_ids().first().copied().unwrap_or(0));
+        seen.catch_up(&self.store(), self.store().newest_operation());
         seen
     }
 

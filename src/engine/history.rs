@@ -34,29 +34,22 @@ impl Engine {
 
     /// The operation with this ID, or else the newest that is neither an undo nor undone.
     fn to_undo(&self, id: Option<u64>) -> Result<Operation> {
-        let (items, errors) = self.history(usize::MAX)?;
+        let (items, _) = self.history(usize::MAX)?;
+        let mut standing = items.into_iter().filter(|item| !item.is_undone).map(|item| item.operation);
         let Some(id) = id else {
-            let is_default = |item: &HistoryItem| {
-                !item.is_undone && !matches!(item.operation.kind, OperationKind::Undo(_) | OperationKind::Session)
-            };
+            let newest = standing.find(|found| !matches!(found.kind, OperationKind::Undo(_) | OperationKind::Session));
             // Passing over a damaged one would undo an older change than the one that was meant.
-            let newest_id = self.store().operation_ids().first().copied();
-            if let Some(error) =
-                errors.into_iter().next().filter(|_| newest_id != items.first().map(|item| item.operation.id))
-            {
-                return Err(error);
+            let ids = self.store().operation_ids();
+            for later in ids.into_iter().take_while(|id| newest.as_ref().is_none_or(|newest| *id > newest.id)) {
+                self.store().operation(later)?;
             }
-            return items
-                .into_iter()
-                .find(is_default)
-                .map(|item| item.operation)
+            return newest
                 .ok_or_else(|| Error::new("there is nothing to undo", "`memtend history` lists all operations"));
         };
-        let undo_of_it = items.iter().find(|item| item.operation.kind == OperationKind::Undo(id) && !item.is_undone);
-        match undo_of_it {
+        match standing.find(|operation| operation.kind == OperationKind::Undo(id)) {
             Some(undo) => Err(Error::new(
                 format!("operation {id} is undone already"),
-                format!("`memtend undo {}` makes it again", undo.operation.id),
+                format!("`memtend undo {}` makes it again", undo.id),
             )),
             None => self.store().operation(id),
         }
@@ -84,11 +77,7 @@ impl Engine {
             ));
         }
         // Its cards go back to the queue, or are applied again if it is itself an undo of them.
-        let depth = std::iter::successors(Some(target.clone()), |operation| match operation.kind {
-            OperationKind::Undo(earlier) if earlier < operation.id => writer.operation(earlier).ok(),
-            _ => None,
-        });
-        let is_redo = depth.count().is_multiple_of(2);
+        let is_redo = writer.is_undoing(&target);
         let (state, now) = (if is_redo { State::Applied } else { State::Open }, self.caller.clock.now());
         let records: Vec<Record> =
             target.cards.iter().map(|card| Decision::bare(&card.id, state, now).into()).collect();

@@ -86,7 +86,7 @@ impl Engine {
         let digests = self.digests(&mut listing);
         let usual = self.usual_start(&listing);
         let review_since = since.unwrap_or(ledger.review_since.map_or(usual, |pinned| pinned.min(usual)));
-        let mut held = self.held_copies(&listing, operations.first().map_or(0, |newest| newest.id));
+        let held = self.held_copies(&listing, operations.first().map_or(0, |newest| newest.id));
 
         let mut named: HashSet<&str> = ledger.unsettled().flat_map(|(proposal, _)| proposal.paths()).collect();
         named.extend(
@@ -116,9 +116,13 @@ impl Engine {
 
         let mut upkeep = self.upkeep(&files, &operations);
         upkeep.held = held.differing(&listing, &files);
-        let damage = damage
-            .into_iter()
-            .chain(unreadable.into_iter().filter(|_| store.check_format().is_ok()).map(|error| error.cause));
+        let damage = damage.into_iter().chain(
+            unreadable
+                .into_iter()
+                .chain(store.damage())
+                .filter(|_| store.check_format().is_ok())
+                .map(|error| error.cause),
+        );
         upkeep.damage.extend(damage.map(|cause| (FOLDER.to_owned(), cause)));
         for record in super::guard::arrivals(&ledger, &files, self.caller.clock.now()) {
             ledger.add(record);

@@ -2,16 +2,20 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::{Engine, Look};
 use crate::markdown::{Edit, decode, diff};
 use crate::review::{Change, Code, Held, Overwritten, Review};
-use crate::store::{Copies, Operation, OperationKind, keep_for_user, line_hashes, read_for_user};
-use crate::workspace::{File, Listed, Listing, Role};
+use crate::store::{Copies, FileRecord, Operation, OperationKind, keep_for_user, line_hashes, read_for_user};
+use crate::workspace::{File, Fingerprint, Listed, Listing, Role};
 
 const HELD: &str = "held.json";
 /// Copies are read at every look, so they stop at this size. Snapshots hold the rest.
 const MOST_BYTES: usize = 6 << 20;
+const OLD_LOG_TIME: Duration = Duration::from_secs(2 * 24 * 3600);
+/// For how long an overwritten change is offered again.
+const OFFER_DAYS: i64 = 14;
 
 #[derive(Default)]
 pub(super) struct HeldCopies {
@@ -37,27 +41,24 @@ impl HeldCopies {
     }
 
     /// The copies of files that have done more than grow.
-    pub fn differing(&mut self, listing: &Listing, files: &[Arc<File>]) -> Vec<Held> {
-        let is_unreadable = |path: &str| listing.skipped.iter().any(|skipped| path.starts_with(&skipped.path));
+    pub fn differing(&self, listing: &Listing, files: &[Arc<File>]) -> Vec<Held> {
         let differs = |(path, text): &(&String, &String)| {
-            !is_unreadable(path) && find(files, path).is_none_or(|file| !file.text().starts_with(*text))
+            let is_unreadable = listing.skipped.iter().any(|skipped| path.starts_with(&skipped.path));
+            let has_grown = find(files, path).is_some_and(|file| file.text().starts_with(*text));
+            !is_unreadable && !has_grown && !is_renamed_log(listing, path, text.len() as u64)
         };
-        let mut held: Vec<Held> = self
-            .copies
-            .files
-            .iter()
-            .filter(differs)
-            .map(|(path, text)| Held { path: path.clone(), text: text.clone() })
-            .collect();
-        // A file that has only been renamed is no loss.
-        held.retain(|held| {
-            listing.get(&held.path).is_some()
-                || !listing.files.iter().any(|file| {
-                    file.stamp.size >= held.text.len() as u64 && file.date.is_some() && held.path.ends_with(file.name())
-                })
-        });
-        held
+        let differing = self.copies.files.iter().filter(differs);
+        differing.map(|(path, text)| Held { path: path.clone(), text: text.clone() }).collect()
     }
+}
+
+/// Old logs aren't read at a look, so one that has moved is known by its day and size.
+fn is_renamed_log(listing: &Listing, path: &str, size: u64) -> bool {
+    let is_heir = |file: &Listed| {
+        let is_same_day = file.date.is_some_and(|day| path.contains(&day.to_string()));
+        is_same_day && (file.stamp.size == size || (file.stamp.size > size && path.ends_with(file.name())))
+    };
+    listing.get(path).is_none() && listing.files.iter().any(is_heir)
 }
 
 impl Engine {
@@ -69,59 +70,57 @@ impl Engine {
         let stored: Copies = read_for_user(&self.workspace.data_folder.join(HELD));
         let mut copies = stored.clone();
         copies.catch_up(&store, newest_operation);
-        if let Some(latest) = store.latest_snapshot() {
-            let is_smaller = |(path, size): &(&String, &u64)| {
-                listing.get(path).is_some_and(|file| should_last(file) && file.stamp.size < **size)
-            };
-            let shrunk: BTreeSet<&String> = latest
-                .sizes
-                .iter()
-                .filter(is_smaller)
-                .map(|(path, _)| path)
-                .filter(|path| !copies.files.contains_key(*path))
-                .collect();
-            let mut older = Copies { operation: latest.last_operation, ..Copies::default() };
-            if !shrunk.is_empty() {
-                // A damaged snapshot holds no copy.
-                let _ = store.unpack(&latest.id, |path, bytes| {
-                    older.files.extend(shrunk.contains(&path.to_owned()).then(|| (path.to_owned(), decode(&bytes).0)));
-                    Ok(())
-                });
-            }
-            older.catch_up(&store, newest_operation);
-            copies.files.extend(older.files);
-        }
+        let mut older = self.shrunk_since_snapshot(listing, &copies).unwrap_or_default();
+        older.catch_up(&store, newest_operation);
+        copies.files.extend(older.files);
         HeldCopies { stored, copies, is_frozen: false }
+    }
+
+    /// The newest snapshot's copies of files that are smaller now, or gone, and not among the `held`.
+    fn shrunk_since_snapshot(&self, listing: &Listing, held: &Copies) -> Option<Copies> {
+        let latest = self.store().latest_snapshot()?;
+        let has_shrunk = |path: &str, size: u64| match listing.get(path) {
+            Some(file) => should_last(file) && file.stamp.size < size,
+            None => {
+                self.workspace.layouts.classify(path).is_some_and(|file| should_last(&file))
+                    && !is_renamed_log(listing, path, size)
+            }
+        };
+        let is_wanted = |(path, size): &(&String, &u64)| !held.files.contains_key(*path) && has_shrunk(path, **size);
+        let wanted: BTreeSet<&str> = latest.sizes.iter().filter(is_wanted).map(|(path, _)| path.as_str()).collect();
+        wanted.first()?;
+        let mut copies = Copies { operation: latest.last_operation, ..Copies::default() };
+        let unpacked = self.store().unpack(&latest.id, |path, bytes| {
+            if wanted.contains(path) {
+                copies.files.insert(path.to_owned(), decode(&bytes).0);
+            }
+            Ok(())
+        });
+        unpacked.ok().map(|()| copies)
     }
 
     /// Keeps each file as it is now, unless its older copy is still needed to restore it.
     pub(super) fn hold_copies(&self, look: &Look, review: &Review) {
         let HeldCopies { stored, copies, is_frozen: false } = &look.held else { return };
         let mut new = Copies { operation: copies.operation, ..Copies::default() };
-        let is_open = |finding: &&crate::review::Finding| finding.code == Code::Shrunk && finding.card.is_some();
-        let needed = review
-            .findings
-            .iter()
-            .filter(is_open)
-            .map(|finding| &finding.path)
-            .chain(look.listing.skipped.iter().map(|skipped| &skipped.path));
-        new.files.extend(needed.filter_map(|path| Some((path.clone(), copies.files.get(path)?.clone()))));
-        let (mut room, since) = (MOST_BYTES, self.usual_start(&look.listing));
+        let restorable = review.findings.iter().filter(|found| found.code == Code::Shrunk && found.card.is_some());
+        let unreadable = look.listing.skipped.iter().map(|skipped| &skipped.path);
+        for path in restorable.map(|finding| &finding.path).chain(unreadable) {
+            new.files.extend(copies.files.get(path).map(|text| (path.clone(), text.clone())));
+        }
+        // An old log is held for a while after a loss, or the snapshot's copy would report that loss again.
         let was_reported = |file: &File| {
+            let age = file.stamp.modified.and_then(|time| time.elapsed().ok());
+            let is_held_as_it_is = stored.files.get(&file.path).is_some_and(|text| text == file.text());
             look.upkeep.held.iter().any(|held| held.path == file.path)
-                || (file.is_log()
-                    && stored.files.get(&file.path).is_some_and(|text| text == file.text())
-                    && file
-                        .stamp
-                        .modified
-                        .is_some_and(|time| time.elapsed().is_ok_and(|age| age.as_secs() < 2 * 86_400)))
+                || (is_held_as_it_is && age.is_some_and(|age| age < OLD_LOG_TIME))
         };
-        let mut files: Vec<&Arc<File>> = look
-            .files
-            .iter()
-            .filter(|file| should_last(file) && (!file.is_log() || file.date >= Some(since) || was_reported(file)))
-            .collect();
+        let since = self.usual_start(&look.listing);
+        let is_wanted = |file: &File| !file.is_log() || file.date >= Some(since) || was_reported(file);
+        let mut files: Vec<&Arc<File>> =
+            look.files.iter().filter(|file| should_last(file) && is_wanted(file)).collect();
         files.sort_by_key(|file| (file.role() != Role::Identity, file.role()));
+        let mut room = MOST_BYTES;
         for file in files {
             if let Some(left) = room.checked_sub(file.text().len()) {
                 room = left;
@@ -133,53 +132,69 @@ impl Engine {
         }
     }
 
-    /// Changes of the last two weeks of which a file shows nothing any more. `operations` are newest first.
+    /// Recent changes of which a file shows nothing any more. `operations` are newest first.
     pub(super) fn overwritten(&self, operations: &[Operation], files: &[Arc<File>]) -> Vec<Overwritten> {
+        if self.store().is_mid_write() {
+            return Vec::new();
+        }
         let undone = Operation::undone(operations);
-        let is_recent = |operation: &&Operation| (self.caller.clock.now() - operation.at).num_days() <= 14;
-        let mut current = foldhash::HashMap::default();
-        let mut touched_later: foldhash::HashMap<&str, BTreeSet<_>> = foldhash::HashMap::default();
+        let is_recent = |operation: &&Operation| (self.caller.clock.now() - operation.at).num_days() <= OFFER_DAYS;
+        let mut states: foldhash::HashMap<&str, LineState> = foldhash::HashMap::default();
         let mut found = Vec::new();
         for operation in operations.iter().take_while(is_recent) {
-            let counts = operation.kind == OperationKind::Apply
-                && !undone.contains(&operation.id)
-                && !self.store().is_mid_write();
+            let stands = matches!(operation.kind, OperationKind::Apply | OperationKind::Undo(_))
+                && !undone.contains(&operation.id);
             for record in &operation.files {
                 let Some(file) = find(files, &record.path).filter(|file| !file.is_conversation()) else { continue };
-                let lines = current
-                    .entry(&record.path)
-                    .or_insert_with(|| line_hashes(&file.encoding.encode(file.text()).unwrap_or_default()));
-                let later = touched_later.entry(&record.path).or_default();
-                let (added, removed) = (&record.added - later, &record.removed - later);
-                later.extend(record.added.iter().chain(&record.removed));
-                let is_reverted =
-                    !(added.is_empty() && removed.is_empty()) && added.is_disjoint(lines) && removed.is_subset(lines);
-                let write = (counts && is_reverted).then(|| self.store().written(operation, record).ok()).flatten();
-                let Some((before, after)) = write
-                    .and_then(|write| Some((decode(&write.before.unwrap_or_default()).0, decode(&write.after?).0)))
-                else {
-                    continue;
-                };
-                if !is_reworded(&diff::gained(&before, &after), &diff::gained(&before, file.text())) {
-                    let changes = vec![Change::edit(&record.path, Edit::Rewrite { from: before, to: after })];
-                    found.push(Overwritten {
-                        operation: operation.id.to_string(),
-                        title: operation.summary.clone(),
-                        changes,
-                    });
+                let state = states.entry(&record.path).or_insert_with(|| LineState::of(file));
+                if stands && state.has_lost(record) {
+                    found.extend(self.offer_again(operation, record, file));
                 }
+                state.touched_later.extend(record.added.union(&record.removed));
             }
         }
         found
+    }
+
+    fn offer_again(&self, operation: &Operation, record: &FileRecord, file: &File) -> Option<Overwritten> {
+        let write = self.store().written(operation, record).ok()?;
+        let (from, to) = (decode(&write.before.unwrap_or_default()).0, decode(&write.after?).0);
+        if is_reworded(&diff::gained(&from, &to), &diff::gained(&from, file.text())) {
+            return None;
+        }
+        let changes = vec![Change::edit(&record.path, Edit::Rewrite { from, to })];
+        Some(Overwritten { operation: operation.id.to_string(), title: operation.summary.clone(), changes })
+    }
+}
+
+/// One file, on a walk back through the history.
+struct LineState {
+    present: BTreeSet<Fingerprint>,
+    /// What newer operations have added or removed says nothing about older ones.
+    touched_later: BTreeSet<Fingerprint>,
+}
+
+impl LineState {
+    fn of(file: &File) -> Self {
+        let bytes = file.encoding.encode(file.text()).unwrap_or_else(|| file.text().into());
+        Self { present: line_hashes(&bytes), touched_later: BTreeSet::new() }
+    }
+
+    fn has_lost(&self, record: &FileRecord) -> bool {
+        let (added, removed) = (&record.added - &self.touched_later, &record.removed - &self.touched_later);
+        let has_effect = !added.is_empty() || !removed.is_empty();
+        has_effect && added.is_disjoint(&self.present) && removed.is_subset(&self.present)
     }
 }
 
 /// An agent that has reworded our line has not lost it.
 fn is_reworded(ours: &[&str], theirs: &[&str]) -> bool {
-    let words = |line: &str| crate::search::terms(line).into_iter().collect::<BTreeSet<_>>();
-    let theirs: Vec<BTreeSet<String>> = theirs.iter().rev().take(500).map(|line| words(line)).collect();
-    ours.iter().take(20).map(|line| words(line)).any(|ours| {
-        ours.len() >= 4
-            && theirs.iter().any(|theirs| 4 * (&ours & theirs).len() > 3 * ours.len().min(theirs.len()).max(4))
-    })
+    const FEWEST_WORDS: usize = 4;
+    let words = |line: &&str| crate::search::terms(line).into_iter().collect::<BTreeSet<_>>();
+    let theirs: Vec<BTreeSet<String>> = theirs.iter().rev().take(500).map(words).collect();
+    let shares_most_words = |ours: &BTreeSet<String>, theirs: &BTreeSet<String>| {
+        let shorter = ours.len().min(theirs.len()).max(FEWEST_WORDS);
+        4 * ours.intersection(theirs).count() > 3 * shorter
+    };
+    ours.iter().take(20).map(words).any(|ours| theirs.iter().any(|theirs| shares_most_words(&ours, theirs)))
 }

@@ -5,9 +5,8 @@ use std::collections::BTreeSet;
 use super::Engine;
 use crate::error::{Error, IoContext, Result};
 use crate::markdown::{decode, plural, secrets};
-use crate::search::Index;
 use crate::store::OwnCopy;
-use crate::workspace::read_bytes;
+use crate::workspace::{Workspace, read_bytes};
 
 /// A shorter value could stand in other text by chance, so it goes only where it reads as a secret.
 const UNMISTAKABLE: usize = 8;
@@ -16,6 +15,8 @@ const UNMISTAKABLE: usize = 8;
 pub struct PurgePlan {
     values: BTreeSet<String>,
     copies: Vec<OwnCopy>,
+    /// The index can hold the words of a secret that no copy does.
+    has_cache: bool,
     /// Memory files that still hold a secret. Those secrets stay in the copies too, unless they were named.
     pub still_in: BTreeSet<String>,
     /// Copies that couldn't be read.
@@ -30,6 +31,7 @@ impl PurgePlan {
     /// The preview. It shows no secret.
     pub fn describe(&self, engine: &Engine) -> String {
         let mut lines = vec![match self.copies.len() {
+            0 if self.has_cache => "No copy holds a secret that is gone. This drops only the search index:".into(),
             0 => "memtend's own copies hold no secret that is gone from the workspace.".into(),
             count => format!(
                 "This removes {} from {} of memtend's own, and drops the search index:",
@@ -46,10 +48,9 @@ impl PurgePlan {
     }
 
     pub fn paths(&self, engine: &Engine) -> Vec<String> {
-        self.copies
-            .iter()
-            .map(|copy| copy.path.strip_prefix(&engine.workspace.root).unwrap_or(&copy.path).display().to_string())
-            .collect()
+        let Workspace { root, cache_folder, .. } = &engine.workspace;
+        let paths = self.copies.iter().map(|copy| &copy.path).chain(self.has_cache.then_some(cache_folder));
+        paths.map(|path| path.strip_prefix(root).unwrap_or(path).display().to_string()).collect()
     }
 }
 
@@ -62,16 +63,30 @@ fn values_in(text: &str) -> Vec<String> {
 }
 
 fn scrubbed(text: &str, values: &BTreeSet<String>) -> Option<String> {
-    let mut present = values.iter().filter(|value| text.contains(*value)).peekable();
-    present.peek()?;
     let mut new = text.to_owned();
-    for secret in secrets::find(text).into_iter().rev().filter(|secret| values.contains(&text[secret.span.clone()])) {
-        new.replace_range(secret.span, secrets::REDACTED);
+    if values.iter().any(|value| text.contains(value)) {
+        let found = secrets::find(text).into_iter().rev();
+        for secret in found.filter(|secret| values.contains(&text[secret.span.clone()])) {
+            new.replace_range(secret.span, secrets::REDACTED);
+        }
     }
-    let new = present
-        .filter(|value| value.len() >= UNMISTAKABLE)
-        .fold(new, |text, value| text.replace(value, secrets::REDACTED));
+    // The longest first, so that no rest stays of one that contains another.
+    let mut unmistakable: Vec<&String> = values.iter().filter(|value| value.len() >= UNMISTAKABLE).collect();
+    unmistakable.sort_by_key(|value| std::cmp::Reverse(value.len()));
+    for value in unmistakable {
+        new = without_cut_copies(&new.replace(value, secrets::REDACTED), value);
+    }
     (new != text).then_some(new)
+}
+
+/// A title can end in the start of a secret, and an ellipsis.
+fn without_cut_copies(text: &str, value: &str) -> String {
+    let starts = || (UNMISTAKABLE..value.len()).rev().filter_map(|length| value.get(..length));
+    let scrub = |part: &str| {
+        let kept = part.strip_suffix('…').and_then(|cut| starts().find_map(|start| cut.strip_suffix(start)));
+        kept.map_or_else(|| part.to_owned(), |kept| format!("{kept}{}…", secrets::REDACTED))
+    };
+    text.split_inclusive('…').map(scrub).collect()
 }
 
 impl Engine {
@@ -88,6 +103,7 @@ impl Engine {
         let store = self.store();
         store.check_format()?;
         let (mut plan, copies) = (PurgePlan::default(), store.own_copies());
+        plan.has_cache = self.workspace.cache_folder.exists();
         plan.values.extend(named.map(str::to_owned));
         for copy in copies.iter().filter(|_| named.is_none()) {
             // A copy that can't be read is reported below.
@@ -116,10 +132,19 @@ impl Engine {
     pub fn purge(&self, plan: &PurgePlan) -> Result<()> {
         let mut writer = self.writer()?;
         writer.drop_displaced()?;
-        Index::erase(&self.workspace).doing("remove the index in", &self.workspace.cache_folder)?;
-        // One copy that can't be scrubbed doesn't leave the secret in the others.
-        let outcomes: Vec<Result<()>> =
-            plan.copies.iter().map(|copy| writer.scrub(copy, &mut |text| scrubbed(text, &plan.values))).collect();
-        outcomes.into_iter().collect()
+        writer.remove_drafts()?;
+        let cache = &self.workspace.cache_folder;
+        if cache.exists() {
+            std::fs::remove_dir_all(cache).doing("remove", cache)?;
+        }
+        // More copies may have been made since the preview, and one that fails doesn't leave the secret in the rest.
+        let mut scrub = |text: &str| scrubbed(text, &plan.values);
+        let mut outcome = Ok(());
+        for copy in writer.own_copies() {
+            if writer.scan(&copy, &mut scrub) == Ok(true) {
+                outcome = outcome.and(writer.scrub(&copy, &mut scrub));
+            }
+        }
+        outcome
     }
 }

@@ -1,5 +1,7 @@
 //! Making, comparing and restoring snapshots.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::plan::Read;
 use super::{Engine, FileDiff, Preview, Route};
 use crate::error::{Error, Result};
@@ -26,7 +28,7 @@ impl Engine {
     /// The writes that bring back one file of a snapshot, or all. Files that it doesn't hold are left alone.
     fn restoring(&self, snapshot: &Snapshot, only: Option<&str>, read: Read) -> Result<Vec<FileWrite>> {
         let only = only.map(|name| self.workspace.name_file(name)).transpose()?.map(|file| file.path);
-        let (mut differing, mut is_held) = (std::collections::BTreeMap::new(), false);
+        let (mut differing, mut is_held) = (BTreeMap::new(), false);
         self.store().unpack(&snapshot.id, |path, bytes| {
             if only.as_ref().is_none_or(|only| only == path) {
                 is_held = true;
@@ -43,7 +45,15 @@ impl Engine {
                 format!("`tar -tzf {}` lists its files", snapshot.path),
             ));
         }
-        differing.into_iter().map(|(path, bytes)| Ok(FileWrite::new(&path, read(&path)?, Some(bytes)))).collect()
+        let mut writes = Vec::new();
+        for (path, bytes) in differing {
+            writes.push(FileWrite::new(&path, read(&path)?, Some(bytes)));
+        }
+        if writes.iter().any(|write| write.before.is_none()) {
+            let private = self.store().private_in(&snapshot.id)?;
+            writes.iter_mut().for_each(|write| write.is_private = private.contains(&write.path));
+        }
+        Ok(writes)
     }
 
     /// What has changed from a snapshot to now.
@@ -53,8 +63,7 @@ impl Engine {
         let restoring = self.restoring(&snapshot, None, &mut |path| read(path))?;
         let mut writes: Vec<FileWrite> =
             restoring.into_iter().map(|write| FileWrite::new(&write.path, write.after, write.before)).collect();
-        let mut newer: std::collections::BTreeSet<String> =
-            self.list().files.into_iter().map(|file| file.path).collect();
+        let mut newer: BTreeSet<String> = self.list().files.into_iter().map(|file| file.path).collect();
         self.store().unpack(&snapshot.id, |path, _| {
             newer.remove(path);
             Ok(())

@@ -1,7 +1,8 @@
 //! A pure append is one `O_APPEND` write. It replaces nothing, so it needs no journal.
 
-use std::fs::OpenOptions;
-use std::io::Write;
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, Seek, Write};
+use std::path::Path;
 
 use super::reading::check_not_read_only;
 use super::{Writer, slot};
@@ -36,14 +37,37 @@ impl Writer<'_> {
         if lines::split(&so_far).last().is_some_and(is_prose) {
             lead.push_str(ending);
         }
-        slot::create_folders(&real).doing("create the folder of", path)?;
-        let mut file = OpenOptions::new().append(true).create(true).open(&real).doing("open", path)?;
-        if existing.is_none() {
-            platform::give_to_folder_owner(&real).doing("hand over", path)?;
+        let mut file = open_to_append(&real).doing("open", path)?;
+        let written = append_whole(&mut file, format!("{lead}{}", lines::ended(block, ending)).as_bytes());
+        if written.is_err() && existing.is_none() && real.metadata().is_ok_and(|metadata| metadata.len() == 0) {
+            let _ = fs::remove_file(&real);
         }
-        file.write_all(format!("{lead}{}", lines::ended(block, ending)).as_bytes())
-            .and_then(|()| file.sync_data())
-            .doing("write", path)?;
+        written.doing("write", path)?;
         Ok(lines::split(&format!("{text}{lead}")).count() + 1)
     }
+}
+
+/// Creates the file and its folders if need be.
+pub(super) fn open_to_append(real: &Path) -> io::Result<File> {
+    let is_new = !real.exists();
+    slot::create_folders(real)?;
+    let file = OpenOptions::new().append(true).create(true).open(real)?;
+    if is_new {
+        platform::give_to_folder_owner(real)?;
+    }
+    Ok(file)
+}
+
+/// Appends all of `bytes`, or on a full disk none.
+pub(super) fn append_whole(file: &mut File, bytes: &[u8]) -> io::Result<()> {
+    let written = file.write(bytes)?;
+    if written == bytes.len() {
+        return file.sync_data();
+    }
+    // The part stays if someone has appended after it: cutting it off would take their text along.
+    let end = file.stream_position()?;
+    if file.metadata()?.len() == end {
+        file.set_len(end - written as u64)?;
+    }
+    Err(io::ErrorKind::StorageFull.into())
 }

@@ -1,10 +1,11 @@
 //! `decisions.jsonl`: one record a line, appended.
 
 use std::fs::OpenOptions;
-use std::io::{Read, Seek, SeekFrom, Write};
+use std::io::{Read, Seek, SeekFrom};
 
 use chrono::TimeDelta;
 
+use super::append::append_whole;
 use super::{FOLDER, Store, Writer, read_own};
 use crate::error::{IoContext, Result};
 use crate::platform::{self, Durability};
@@ -25,7 +26,7 @@ impl Store<'_> {
             match serde_json::from_slice(line) {
                 Ok(record) => ledger.add(record),
                 // An unfinished last line may be one that is being written right now.
-                Err(_) if line.trim_ascii().is_empty() || (line.starts_with(b"{\"") && !line.ends_with(b"\n")) => {}
+                Err(_) if line.trim_ascii().is_empty() || is_cut_short(line) => {}
                 Err(_) => {
                     damage = damage
                         .or(Some(format!("line {number} of {FOLDER}/{FILE} is damaged, so a decision may be lost")))
@@ -34,6 +35,10 @@ impl Store<'_> {
         }
         (ledger, damage)
     }
+}
+
+fn is_cut_short(line: &[u8]) -> bool {
+    !line.ends_with(b"\n") && serde_json::from_slice::<Record>(line).is_err_and(|error| error.is_eof())
 }
 
 pub(super) fn to_lines(records: &[Record]) -> Vec<u8> {
@@ -53,17 +58,18 @@ impl Writer<'_> {
             return Ok(());
         }
         let mut file = self.open(FILE, OpenOptions::new().read(true).append(true))?;
-        let length = file.metadata().doing("read", self.path(FILE))?.len();
         let mut last = [b'\n'];
         if file.seek(SeekFrom::End(-1)).and_then(|_| file.read_exact(&mut last)).is_ok() && last != [b'\n'] {
-            lines.insert(0, b'\n');
+            // A record that a crash cut short was never confirmed. Left there, it would read as damage for good.
+            let bytes = read_own(&self.path(FILE))?.unwrap_or_default();
+            let start = bytes.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
+            if is_cut_short(&bytes[start..]) {
+                file.set_len(start as u64).doing("write", self.path(FILE))?;
+            } else {
+                lines.insert(0, b'\n');
+            }
         }
-        let written = file.write_all(&lines).and_then(|()| file.sync_data());
-        if written.is_err() {
-            // Half a record would read as damage. If this fails too, the first error is still the one to report.
-            let _ = file.set_len(length);
-        }
-        written.doing("write", self.path(FILE))
+        append_whole(&mut file, &lines).doing("write", self.path(FILE))
     }
 
     /// Rewrites the file with one line for each decision, and without the text of long-settled proposals.

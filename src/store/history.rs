@@ -38,6 +38,9 @@ pub struct Operation {
     pub proposer: String,
     pub cards: Vec<CardNote>,
     pub files: Vec<FileRecord>,
+    /// It failed half-way, and `files` are those that were written. The next operation takes them back.
+    #[serde(default)]
+    pub is_unfinished: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -71,11 +74,13 @@ pub struct FileWrite {
     pub after: Option<Vec<u8>>,
     /// The file whose place, mode and owner it takes.
     pub moved_from: Option<String>,
+    /// If the file is new, only its owner may read it.
+    pub is_private: bool,
 }
 
 impl FileWrite {
     pub fn new(path: &str, before: Option<Vec<u8>>, after: Option<Vec<u8>>) -> Self {
-        Self { path: path.into(), before, after, moved_from: None }
+        Self { path: path.into(), before, after, moved_from: None, is_private: false }
     }
 }
 
@@ -97,6 +102,7 @@ impl Operation {
             proposer: proposer.into(),
             cards: Vec::new(),
             files: Vec::new(),
+            is_unfinished: false,
         }
     }
 
@@ -124,17 +130,36 @@ impl Store<'_> {
 
     /// Newest first.
     pub fn operation_ids(&self) -> Vec<u64> {
-        let mut ids: Vec<u64> = names_in(&self.path("history")).iter().filter_map(|name| name.parse().ok()).collect();
+        let names = names_in(&self.path("history"));
+        let mut ids: Vec<u64> = names.iter().filter_map(|name| name.parse::<u32>().ok()).map(u64::from).collect();
         ids.sort_unstable_by(|a, b| b.cmp(a));
         ids
     }
 
+    /// Its ID, or 0 if there is none.
+    pub fn newest_operation(&self) -> u64 {
+        self.operation_ids().first().copied().unwrap_or(0)
+    }
+
+    /// Whether an operation takes a change back, and is neither the change itself nor the undo of its undo.
+    pub fn is_undoing(&self, operation: &Operation) -> bool {
+        let target = |undo: &Operation| match undo.kind {
+            OperationKind::Undo(earlier) if earlier < undo.id => self.operation(earlier).ok(),
+            _ => None,
+        };
+        std::iter::successors(Some(operation.clone()), target).count().is_multiple_of(2)
+    }
+
     pub fn operation(&self, id: u64) -> Result<Operation> {
         self.check_format()?;
-        let operation = read_json::<Operation>(&self.operation_folder(id).join(RECORD))?;
-        operation
-            .map(|operation| Operation { id, ..operation })
-            .ok_or_else(|| Error::new(format!("there is no operation {id}"), "`memtend history` lists them"))
+        let folder = self.operation_folder(id);
+        match read_json::<Operation>(&folder.join(RECORD))? {
+            Some(operation) => Ok(Operation { id, ..operation }),
+            None if folder.exists() => {
+                Err(Error::new(format!("{} is damaged: it has no {RECORD}", folder.display()), "move it away"))
+            }
+            None => Err(Error::new(format!("there is no operation {id}"), "`memtend history` lists them")),
+        }
     }
 
     /// The newest operations, newest first, and the errors of those that can't be read.
@@ -176,14 +201,14 @@ pub(super) fn read_write(folder: &std::path::Path, file: &FileRecord) -> Result<
         if is_plain { read_own(&folder.join(name))?.ok_or_else(missing) } else { Err(missing()) }
     };
     let (before, after) = (file.before.as_ref().map(copy).transpose()?, file.after.as_ref().map(copy).transpose()?);
-    Ok(FileWrite { path: file.path.clone(), before, after, moved_from: file.moved_from.clone() })
+    Ok(FileWrite { moved_from: file.moved_from.clone(), ..FileWrite::new(&file.path, before, after) })
 }
 
 impl Writer<'_> {
     /// Every message is an operation, and the conversation itself keeps them all.
     pub fn forget_old_session_steps(&self) {
         const KEPT: usize = 20;
-        let watched = self.watched_operations();
+        let watched: BTreeSet<u64> = self.watches().iter().map(|watch| watch.operation).collect();
         let (operations, _) = self.operations(3 * KEPT);
         let steps = operations.iter().filter(|operation| operation.kind == OperationKind::Session).skip(KEPT);
         for operation in steps.filter(|operation| !watched.contains(&operation.id)) {

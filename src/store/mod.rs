@@ -3,6 +3,7 @@
 //! `docs/safety.md` states the promise and the format of `.memtend/`.
 
 mod append;
+mod carry;
 mod checkpoint;
 mod commit;
 mod copies;
@@ -10,6 +11,7 @@ mod decisions;
 mod history;
 mod purge;
 mod reading;
+mod roll;
 mod slot;
 mod snapshots;
 mod sweep;
@@ -80,7 +82,14 @@ impl<'a> Store<'a> {
 
     /// Whether a write was interrupted, or displaced files still need watching.
     pub fn needs_settling(&self) -> bool {
-        self.is_mid_write() || self.path(sweep::RECORDS).exists()
+        self.is_mid_write() || self.path(sweep::RECORDS).exists() || self.half_written().is_some()
+    }
+
+    /// What is wrong with the records of writes that are under way.
+    pub fn damage(&self) -> Vec<Error> {
+        // A pending folder that another process finishes while we read it looks damaged, but not twice.
+        let interrupted = self.interrupted().or_else(|_| self.interrupted());
+        interrupted.err().into_iter().chain(self.recorded_watches().err()).collect()
     }
 
     pub fn is_mid_write(&self) -> bool {
@@ -121,7 +130,7 @@ impl<'a> Store<'a> {
         }
         let mut writer = Writer { store: self, now, holds: reading::Holds::default(), _lock: lock };
         writer.recover()?;
-        writer.sweep()?;
+        writer.sweep();
         Ok(writer)
     }
 

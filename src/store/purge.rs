@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{Store, Writer, names_in, read_own};
 use crate::error::{IoContext, Result};
-use crate::markdown::{decode, for_each_string};
+use crate::markdown::{Encoding, decode, for_each_string};
 use crate::platform::{self, Durability};
 
 /// A file of ours that holds memory text.
@@ -40,7 +40,7 @@ impl Store<'_> {
                 let is_json = path.extension().is_some_and(|extension| extension == "json" || extension == "jsonl");
                 OwnCopy { path, form: if is_json { CopyForm::Json } else { CopyForm::Text } }
             });
-        let displaced = files_in(self.path("displaced")).map(|path| OwnCopy { path, form: CopyForm::Displaced });
+        let displaced = self.slots().into_iter().map(|(_, path)| OwnCopy { path, form: CopyForm::Displaced });
         let snapshots = self
             .snapshots()
             .into_iter()
@@ -67,13 +67,20 @@ impl Store<'_> {
 impl Writer<'_> {
     /// Drops every displaced file that nobody has open.
     pub fn drop_displaced(&mut self) -> Result<()> {
-        self.sweep_after(Duration::ZERO)?;
-        let strays =
-            if self.path(super::sweep::RECORDS).exists() { Vec::new() } else { names_in(&self.path("displaced")) };
-        strays
-            .iter()
-            .map(|name| self.path("displaced").join(name))
-            .try_for_each(|path| std::fs::remove_file(&path).doing("remove", &path))
+        self.sweep_once(Duration::ZERO);
+        let watched: Vec<u64> = self.watches().iter().map(|watch| watch.operation).collect();
+        let mut strays = self.slots().into_iter().filter(|(operation, _)| !watched.contains(operation));
+        strays.try_for_each(|(_, path)| std::fs::remove_file(&path).doing("remove", &path))
+    }
+
+    /// Removes the half-written files that a killed run left behind.
+    pub fn remove_drafts(&self) -> Result<()> {
+        for folder in ["", "displaced", "snapshots"].map(|name| self.path(name)) {
+            for name in names_in(&folder).iter().filter(|name| name.starts_with(".tmp")) {
+                std::fs::remove_file(folder.join(name)).doing("remove", folder.join(name))?;
+            }
+        }
+        Ok(())
     }
 
     pub fn scrub(&self, copy: &OwnCopy, scrub: Scrub) -> Result<()> {
@@ -111,5 +118,14 @@ fn scrubbed(copy: &OwnCopy, scrub: Scrub) -> Result<Option<Vec<u8>>> {
 
 fn scrubbed_text(bytes: &[u8], scrub: Scrub) -> Option<Vec<u8>> {
     let (text, encoding) = decode(bytes);
-    scrub(&text).map(|text| encoding.encode(&text).unwrap_or(text.into_bytes()))
+    if encoding == Encoding::Utf16 || encoding.encode("").is_some() {
+        return scrub(&text).map(|text| encoding.encode(&text).unwrap_or(text.into_bytes()));
+    }
+    // Bytes that aren't UTF-8 stay as they are.
+    let mut new = Vec::new();
+    for chunk in bytes.utf8_chunks() {
+        new.extend(scrub(chunk.valid()).as_deref().unwrap_or(chunk.valid()).as_bytes());
+        new.extend(chunk.invalid());
+    }
+    (new != bytes).then_some(new)
 }

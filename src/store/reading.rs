@@ -11,7 +11,9 @@ use crate::platform::{self, Against, Lease};
 use crate::workspace::read_bytes;
 
 /// How long another program may keep a file open before we give up on it.
-pub(super) const PATIENCE: Duration = Duration::from_secs(2);
+const PATIENCE: Duration = Duration::from_secs(2);
+/// The same, where we can make do with what is there.
+pub(super) const BRIEFLY: Duration = Duration::from_millis(250);
 /// A process may have only so many files open. The sweep protects the files beyond these.
 const MOST_LEASES: usize = 100;
 
@@ -52,6 +54,20 @@ pub(super) fn read_quietly(path: &Path, against: Against, patience: Duration) ->
     let mut bytes = Vec::new();
     file.read_to_end(&mut bytes).doing("read", path)?;
     Ok(Some(Quiet { file, bytes, lease }))
+}
+
+/// Reads a file that an agent may keep open, but not one that it has emptied in order to rewrite it.
+pub(super) fn read_live(real: &Path, against: Against) -> Result<Option<Quiet>> {
+    match read_quietly(real, against, BRIEFLY)? {
+        Some(quiet) if quiet.lease == Lease::Busy && quiet.bytes.is_empty() => {
+            Err(Error::new(format!("another program is writing {}", real.display()), "try again in a moment"))
+        }
+        quiet => Ok(quiet),
+    }
+}
+
+pub(super) fn live_bytes(real: &Path) -> Result<Vec<u8>> {
+    Ok(read_live(real, Against::Writers)?.map(|quiet| quiet.bytes).unwrap_or_default())
 }
 
 impl Writer<'_> {

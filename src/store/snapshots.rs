@@ -1,6 +1,6 @@
 //! Snapshots: plain `.tar.gz` files of every memory file.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read};
 use std::path::PathBuf;
@@ -11,10 +11,11 @@ use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 
+use super::reading::{BRIEFLY, read_quietly};
 use super::{Store, Writer, names_in, read_json, write_json};
 use crate::error::{Error, IoContext, Result};
-use crate::platform;
-use crate::workspace::{Listing, MAX_FILE_BYTES};
+use crate::platform::{self, Against};
+use crate::workspace::{Listing, MAX_FILE_BYTES, read_bytes};
 
 const ID_FORMAT: &str = "%Y%m%d-%H%M%S";
 const ALWAYS_KEPT: usize = 3;
@@ -50,8 +51,7 @@ impl Store<'_> {
         let describe = |name: String| {
             let id = name.strip_suffix(".tar.gz")?.to_owned();
             let metadata = self.archive(&id).metadata().ok().filter(fs::Metadata::is_file)?;
-            let named = NaiveDateTime::parse_and_remainder(&id, ID_FORMAT).map(|(time, _)| time.and_utc());
-            let at = named.ok().or(metadata.modified().ok().map(Into::into))?;
+            let at = time_in_name(&id).or(metadata.modified().ok().map(Into::into))?;
             Some(Snapshot { path: format!("{}/snapshots/{name}", super::FOLDER), id, at, bytes: metadata.len() })
         };
         let mut snapshots: Vec<Snapshot> = names_in(&self.path("snapshots")).into_iter().filter_map(describe).collect();
@@ -79,6 +79,16 @@ impl Store<'_> {
     /// Calls `visit` with each file's path and content. A member that could lead out of the workspace is an error.
     pub fn unpack(&self, id: &str, mut visit: impl FnMut(&str, Vec<u8>) -> Result<()>) -> Result<()> {
         self.read_archive(id, &self.archive(id), |path, _, bytes| visit(path, bytes))
+    }
+
+    /// The files that only their owner could read.
+    pub fn private_in(&self, id: &str) -> Result<BTreeSet<String>> {
+        let mut private = BTreeSet::new();
+        self.read_archive(id, &self.archive(id), |path, header, _| {
+            private.extend(header.mode().is_ok_and(|mode| mode & 0o044 == 0).then(|| path.to_owned()));
+            Ok(())
+        })?;
+        Ok(private)
     }
 
     pub(super) fn read_archive(
@@ -124,52 +134,57 @@ impl Store<'_> {
     }
 }
 
-pub(super) type Packer<'a> = tar::Builder<GzEncoder<&'a File>>;
+/// None for an archive that the user has renamed, which is then theirs to remove.
+fn time_in_name(id: &str) -> Option<DateTime<Utc>> {
+    let (time, rest) = NaiveDateTime::parse_and_remainder(id, ID_FORMAT).ok()?;
+    rest.chars().all(|c| c == '-' || c.is_ascii_digit()).then(|| time.and_utc())
+}
 
 impl Writer<'_> {
     /// The snapshot of the workspace as it is, and whether it is new.
     pub fn snapshot_now(&self, listing: &Listing, progress: Progress) -> Result<(Snapshot, bool)> {
+        let sizes: BTreeMap<String, u64> =
+            listing.files.iter().map(|file| (file.path.clone(), file.stamp.size)).collect();
+        let current = self.snapshots().into_iter().next().filter(|newest| self.is_current(newest, &sizes));
+        let is_new = current.is_none();
+        let id = current.map_or_else(|| self.pack_workspace(listing, progress), |snapshot| Ok(snapshot.id))?;
+        let latest = Latest { id, current_at: self.now, last_operation: self.newest_operation(), sizes };
+        write_json(&self.path(LATEST), &latest)?;
+        Ok((self.snapshot(&latest.id)?, is_new))
+    }
+
+    fn is_current(&self, newest: &Snapshot, sizes: &BTreeMap<String, u64>) -> bool {
+        if self.latest_snapshot().is_some_and(|latest| latest.id == newest.id && latest.sizes != *sizes) {
+            return false;
+        }
+        let is_same = |(path, hash): (&String, &blake3::Hash)| matches!(read_bytes(&self.workspace.root.join(path)), Ok(Some(bytes)) if blake3::hash(&bytes) == *hash);
+        let held = self.hashes(&newest.id, &self.archive(&newest.id), &mut || ());
+        held.is_ok_and(|held| held.keys().eq(sizes.keys()) && held.iter().all(is_same))
+    }
+
+    /// Gives the new snapshot's ID.
+    fn pack_workspace(&self, listing: &Listing, progress: Progress) -> Result<String> {
+        let stem = self.now.format(ID_FORMAT).to_string();
+        let mut ids = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}-{number}")));
+        let id = ids.find(|id| !self.archive(id).exists()).unwrap_or_default();
+        // Each file is packed, and then read back.
         let (total, mut done) = (2 * listing.files.len(), 0);
         let mut tick = || {
             done += 1;
             progress(done.min(total), total);
         };
-        let read = |path: &str| crate::workspace::read_bytes(&self.workspace.root.join(path));
-        let sizes: BTreeMap<String, u64> =
-            listing.files.iter().map(|file| (file.path.clone(), file.stamp.size)).collect();
-        let is_current = |newest: &Snapshot| {
-            let is_same = |(path, hash): (&String, &blake3::Hash)| {
-                read(path).is_ok_and(|bytes| bytes.is_some_and(|bytes| blake3::hash(&bytes) == *hash))
-            };
-            self.latest_snapshot().is_none_or(|latest| latest.id != newest.id || latest.sizes == sizes)
-                && self
-                    .hashes(&newest.id, &self.archive(&newest.id), &mut || ())
-                    .is_ok_and(|held| held.keys().eq(sizes.keys()) && held.iter().all(is_same))
-        };
-        let current = self.snapshots().into_iter().next().filter(is_current);
-        let is_new = current.is_none();
-        let stem = self.now.format(ID_FORMAT).to_string();
-        let mut ids = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}-{number}")));
-        let id = current
-            .map(|snapshot| snapshot.id)
-            .or_else(|| ids.find(|id| !self.archive(id).exists()))
-            .unwrap_or_default();
-        if is_new {
-            self.pack(&id, &mut tick, |add| {
-                for file in &listing.files {
-                    let Some(bytes) = read(&file.path).ok().flatten() else { continue };
-                    let mut header = tar::Header::new_gnu();
-                    if let Ok(metadata) = self.workspace.root.join(&file.path).metadata() {
-                        header.set_metadata(&metadata);
-                    }
-                    add(&file.path, header, &bytes)?;
-                }
-                Ok(())
-            })?;
-        }
-        let last_operation = self.operation_ids().first().copied().unwrap_or(0);
-        write_json(&self.path(LATEST), &Latest { id: id.clone(), current_at: self.now, last_operation, sizes })?;
-        Ok((self.snapshot(&id)?, is_new))
+        self.pack(&id, &mut tick, |add| {
+            for file in &listing.files {
+                let path = self.workspace.root.join(&file.path);
+                let Some(quiet) = read_quietly(&path, Against::Writers, BRIEFLY)? else { continue };
+                let mut header = tar::Header::new_gnu();
+                header.set_metadata(&quiet.file.metadata().doing("read", &file.path)?);
+                drop(quiet.file);
+                add(&file.path, header, &quiet.bytes)?;
+            }
+            Ok(())
+        })?;
+        Ok(id)
     }
 
     /// Writes an archive of what `fill` adds, reads it back, and only then gives it its name.
@@ -181,12 +196,9 @@ impl Writer<'_> {
     ) -> Result<()> {
         let (folder, archive) = (self.path("snapshots"), self.archive(id));
         platform::create_private_folder(&folder).doing("create", &folder)?;
-        // One that a killed run left behind could hold a secret that `purge` wouldn't find.
-        for name in names_in(&folder).iter().filter(|name| name.starts_with(".tmp")) {
-            fs::remove_file(folder.join(name)).doing("remove", folder.join(name))?;
-        }
+        self.remove_drafts()?;
         let draft = tempfile::NamedTempFile::new_in(&folder).doing("write", &archive)?;
-        let mut packer: Packer = tar::Builder::new(GzEncoder::new(draft.as_file(), Compression::new(2)));
+        let mut packer = tar::Builder::new(GzEncoder::new(draft.as_file(), Compression::new(2)));
         let mut packed = Hashes::new();
         fill(&mut |path, mut header, bytes| {
             header.set_size(bytes.len() as u64);
@@ -212,6 +224,7 @@ impl Writer<'_> {
         let expired: Vec<Snapshot> = self
             .snapshots()
             .into_iter()
+            .filter(|snapshot| time_in_name(&snapshot.id).is_some())
             .skip(ALWAYS_KEPT)
             .filter(|snapshot| self.now - snapshot.at > kept_for)
             .collect();

@@ -1,0 +1,96 @@
+//! What a write keeps of a file, and what memtend leaves on disk.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink};
+
+use super::*;
+
+#[test]
+fn mode_owner_and_attributes_are_kept() {
+    let sandbox = with_approved_move();
+    let path = sandbox.root.join(MEMORY);
+    fs::set_permissions(&path, Permissions::from_mode(0o640)).unwrap();
+    // Only root can give a file away, and only some file systems have attributes.
+    let _ = chown(&path, Some(1234), Some(5678));
+    let _ = rustix::fs::setxattr(&path, "user.tag", b"blue", rustix::fs::XattrFlags::empty());
+    let traits = || {
+        let (metadata, mut tag) = (path.metadata().unwrap(), [0_u8; 4]);
+        let _ = rustix::fs::getxattr(&path, "user.tag", &mut tag[..]);
+        (metadata.mode(), metadata.uid(), metadata.gid(), tag)
+    };
+    let before = traits();
+    for command in ["apply", "undo"] {
+        sandbox.ok(&[command]);
+        assert_eq!(traits(), before);
+    }
+}
+
+#[test]
+fn line_ends_and_marks_are_kept() {
+    let forms: [fn(&str) -> String; 4] = [
+        |text| text.replace('\n', "\r\n"),
+        |text| format!("\u{feff}{text}"),
+        |text| text.trim_end().into(),
+        |text| format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n")),
+    ];
+    for form in forms {
+        let sandbox = Sandbox::new(&[(MEMORY, &form("# Memory\n\n- One\n- Two\n")), (TOPIC, &form(TOPIC_TEXT))]);
+        sandbox.write_through(&["move", "MEMORY.md:4", "--to", TOPIC, "--section", "Shop"]);
+        assert_eq!(sandbox.read(MEMORY), form("# Memory\n\n- One\n"));
+        assert_eq!(sandbox.read(TOPIC), form(&format!("{TOPIC_TEXT}- Two\n")));
+        sandbox.write(MEMORY, form("# Memory\n\n- Zero\n- One\n"));
+        sandbox.ok(&["undo"]);
+        assert_eq!(sandbox.read(MEMORY), form("# Memory\n\n- Zero\n- One\n- Two\n"));
+        assert_eq!(sandbox.read(TOPIC), form(TOPIC_TEXT));
+    }
+}
+
+#[test]
+fn a_link_stays_a_link_even_to_another_file_system() {
+    for folder in [tempfile::tempdir(), tempfile::tempdir_in("/dev/shm")].into_iter().flatten() {
+        let sandbox = with_approved_move();
+        let real = folder.path().join("real.md");
+        fs::write(&real, MEMORY_TEXT).unwrap();
+        fs::remove_file(sandbox.root.join(MEMORY)).unwrap();
+        symlink(&real, sandbox.root.join(MEMORY)).unwrap();
+        sandbox.ok(&["apply"]);
+        assert!(!fs::read_to_string(&real).unwrap().contains(MOVED));
+        sandbox.ok(&["undo"]);
+        assert_eq!(fs::read_to_string(&real).unwrap(), MEMORY_TEXT);
+        assert!(sandbox.root.join(MEMORY).is_symlink());
+        sandbox.ok(&["purge", "--yes", "the brass key"]);
+        assert_eq!(files_under(folder.path()).into_keys().collect::<Vec<_>>(), ["real.md"]);
+    }
+}
+
+#[test]
+fn looking_creates_nothing_in_the_workspace() {
+    let sandbox = Sandbox::sample();
+    let before = files_under(&sandbox.root);
+    let looks = "status,budget,context,search backups,related MEMORY.md:10,check,queue,history,snapshot list,next show,\
+        apply --dry-run,apply,undo,purge --dry-run,snapshot diff latest,snapshot restore latest";
+    for command in looks.split(',') {
+        let output = sandbox.run(&command.split(' ').collect::<Vec<_>>());
+        assert!(matches!(output.status.code(), Some(0..=2)), "{command}");
+        assert!(!sandbox.root.join(".memtend").exists(), "{command}");
+    }
+    assert_eq!(files_under(&sandbox.root), before);
+}
+
+#[test]
+fn our_own_files_are_private_and_none_is_markdown() {
+    let sandbox = with_applied_move();
+    for command in [&["snapshot", "create"][..], &["undo"], &["search", "brass"], &["dream"]] {
+        sandbox.json(command);
+    }
+    assert_eq!(sandbox.read(".memtend/.gitignore"), "*\n");
+    let ours = files_under(&sandbox.home).into_keys().filter(|path| path.contains("memtend/"));
+    for path in ours {
+        assert!(!path.ends_with(".md"), "{path}");
+        let is_private = |path: &Path| path.metadata().unwrap().mode() & 0o077 == 0;
+        let full = sandbox.home.join(&path);
+        // A displaced file keeps its mode, behind its folder's.
+        assert!(is_private(full.parent().unwrap()), "{path}");
+        assert!(is_private(&full) || path.contains("/displaced/"), "{path}");
+    }
+}

@@ -1,0 +1,128 @@
+//! Text that goes without anyone asking is noticed, and offered back.
+
+use std::fs;
+
+use super::*;
+
+fn list_of(count: usize, about: &str) -> String {
+    let entries: String =
+        (0..count).map(|n| format!("- The {about} in bay b{n}x was counted by clerk c{n}x\n")).collect();
+    format!("# Stock\n\n{entries}")
+}
+
+/// A workspace that memtend has looked at, and so holds copies of.
+fn seen() -> Sandbox {
+    let sandbox =
+        Sandbox::new(&[(MEMORY, &list_of(10, "ink")), (TOPIC, &list_of(10, "paper")), (LOG, &list_of(4, "wax"))]);
+    assert!(!sandbox.finds("shrunk"));
+    sandbox
+}
+
+#[track_caller]
+fn assert_restored(sandbox: &Sandbox, path: &str, text: &str) {
+    assert!(sandbox.finds("shrunk"));
+    assert_eq!(sandbox.accept_restore_cards(), 1);
+    assert_eq!(sandbox.read(path), text);
+    assert_calm(sandbox);
+}
+
+#[track_caller]
+fn assert_calm(sandbox: &Sandbox) {
+    assert!(!sandbox.finds("shrunk"));
+    assert_eq!(sandbox.restore_cards(), [""; 0]);
+}
+
+#[test]
+fn an_overwritten_log() {
+    let sandbox = seen();
+    sandbox.write(LOG, "# Stock\n\n- Flushed before compaction\n");
+    assert_restored(&sandbox, LOG, &(list_of(4, "wax") + "- Flushed before compaction\n"));
+}
+
+#[test]
+fn a_file_that_lost_a_third_and_then_again() {
+    let sandbox = seen();
+    for _ in 0..2 {
+        sandbox.write(MEMORY, list_of(6, "ink"));
+        assert_restored(&sandbox, MEMORY, &list_of(10, "ink"));
+    }
+}
+
+#[test]
+fn a_deleted_file() {
+    let sandbox = seen();
+    fs::remove_file(sandbox.root.join(TOPIC)).unwrap();
+    assert_restored(&sandbox, TOPIC, &list_of(10, "paper"));
+}
+
+#[test]
+fn an_old_log_that_only_a_snapshot_holds() {
+    let (sandbox, old) = (seen(), "memory/2025-01-01.md");
+    for _ in 0..2 {
+        sandbox.write(old, list_of(5, "twine"));
+        sandbox.ok(&["snapshot", "create"]);
+    }
+    sandbox.write(old, "");
+    assert_restored(&sandbox, old, &list_of(5, "twine"));
+    fs::remove_file(sandbox.root.join(old)).unwrap();
+    assert_restored(&sandbox, old, &list_of(5, "twine"));
+}
+
+#[test]
+fn a_loss_is_not_hidden_by_a_later_write_of_ours() {
+    let sandbox = seen();
+    sandbox.write(MEMORY, list_of(2, "ink"));
+    sandbox.write_through(&["add", "Closed on Sundays", "--to", MEMORY, "--section", "Stock"]);
+    assert_eq!(sandbox.accept_restore_cards(), 1);
+    assert_eq!(sandbox.read(MEMORY).lines().filter(|line| line.starts_with("- ")).count(), 11);
+}
+
+#[test]
+fn a_small_loss_or_a_rename_is_none() {
+    let sandbox = seen();
+    sandbox.write(MEMORY, list_of(8, "ink"));
+    fs::rename(sandbox.root.join(TOPIC), sandbox.root.join("memory/paper.md")).unwrap();
+    fs::rename(sandbox.root.join(LOG), sandbox.root.join("memory/2026-04-20-wax.md")).unwrap();
+    assert_calm(&sandbox);
+}
+
+#[test]
+fn our_own_fit_undo_and_restore_are_none() {
+    let sandbox = seen();
+    sandbox.ok(&["snapshot", "create"]);
+    sandbox.write(
+        MEMORY,
+        (0..12)
+            .map(|n| list_of(60, &format!("i{n}x")).replace("# Stock", &format!("\n## Aisle {n}")))
+            .collect::<String>(),
+    );
+    sandbox.json(&["budget", "--fit", "--runtime", "openclaw"]);
+    assert_calm(&sandbox);
+    let size = sandbox.read(MEMORY).len();
+    sandbox.ok(&["approve", "--all"]);
+    sandbox.ok(&["apply"]);
+    assert!(sandbox.read(MEMORY).len() < size * 7 / 10);
+    for command in [&["apply"][..], &["undo"], &["snapshot", "restore", "latest"]] {
+        sandbox.ok(command);
+        assert_calm(&sandbox);
+    }
+}
+
+#[test]
+fn a_change_of_ours_that_the_agent_overwrote() {
+    let sandbox = with_applied_move();
+    sandbox.write(TOPIC, format!("{TOPIC_TEXT}- From a stale copy\n"));
+    assert_eq!(sandbox.accept_restore_cards(), 1);
+    assert_eq!([sandbox.holders(MOVED), sandbox.holders("- From a stale copy")], [[TOPIC], [TOPIC]]);
+    assert_calm(&sandbox);
+}
+
+#[test]
+fn an_undo_that_the_agent_overwrote() {
+    let sandbox = with_applied_move();
+    let stale = sandbox.read(MEMORY);
+    sandbox.ok(&["undo"]);
+    sandbox.write(MEMORY, stale);
+    assert_eq!(sandbox.accept_restore_cards(), 1);
+    assert_eq!(sandbox.holders(MOVED), [MEMORY]);
+}
