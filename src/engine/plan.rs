@@ -1,12 +1,12 @@
 //! From approved proposals to the new bytes of each file.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Engine, topics};
 use crate::error::{Error, Result};
 use crate::markdown::links::{self, LinkKind};
 use crate::markdown::{Document, Edit, Encoding, Form, Miss, decode, splice};
-use crate::review::{Action, Change, Proposal};
+use crate::review::{Action, Change, Proposal, Source};
 use crate::store::FileWrite;
 use crate::workspace::{Listing, read_bytes, templates};
 
@@ -34,39 +34,74 @@ struct Planner<'a> {
     originals: BTreeMap<String, Original>,
 }
 
-/// The cards that can't be written, by their position.
+/// An approved proposal, and the changes that it comes to.
+struct Card {
+    proposal: Proposal,
+    changes: Vec<Change>,
+}
+
+/// What one card, known by its position, does to one file.
+struct Step<'a> {
+    card: usize,
+    action: &'a Action,
+}
+
+/// Why cards can't be written, by their position.
 type Misses = BTreeMap<usize, String>;
+
+/// What a set of cards makes of the files.
+#[derive(Default)]
+struct Outcome {
+    texts: BTreeMap<String, String>,
+    /// From the old path to the new.
+    moves: BTreeMap<String, String>,
+    /// Files that turn from UTF-16 into UTF-8.
+    reencoded: BTreeSet<String>,
+    misses: Misses,
+}
 
 impl Engine {
     pub(super) fn plan(&self, listing: &Listing, proposals: Vec<Proposal>, read: Read) -> Result<Plan> {
         let mut planner = Planner { engine: self, listing, read, originals: BTreeMap::new() };
         let mut promised = Vec::new();
-        let mut cards: Vec<(Proposal, Vec<Change>)> = proposals
+        let mut cards: Vec<Card> = proposals
             .into_iter()
-            .map(|proposal| (topics::changes(self, listing, &proposal, &mut promised), proposal))
-            .map(|(changes, proposal)| (proposal, changes))
+            .map(|proposal| Card { changes: topics::changes(self, listing, &proposal, &mut promised), proposal })
             .collect();
         let is_write = |change: &&Change| !matches!(change.as_edit(), Some(Edit::Keep { .. }));
-        for change in cards.iter().flat_map(|(_, changes)| changes).filter(is_write) {
-            planner.load(&change.path, true)?;
+        for change in cards.iter().flat_map(|card| &card.changes).filter(is_write) {
+            planner.load_for_writing(&change.path)?;
         }
         let mut rejected = Vec::new();
         loop {
-            let mut misses = planner.missing_sources(&cards)?;
-            if misses.is_empty() {
-                match planner.writes(&cards)? {
-                    Ok(writes) => {
-                        return Ok(Plan {
-                            writes,
-                            written: cards.into_iter().map(|(proposal, _)| proposal).collect(),
-                            rejected,
-                        });
-                    }
-                    Err(found) => misses = found,
-                }
+            let outcome = planner.outcome(&cards)?;
+            if outcome.misses.is_empty() {
+                let written = cards.into_iter().map(|card| card.proposal).collect();
+                return Ok(Plan { writes: planner.writes(outcome)?, written, rejected });
             }
-            rejected.extend(misses.into_iter().rev().map(|(at, why)| (cards.remove(at).0, why)));
+            rejected.extend(outcome.misses.into_iter().rev().map(|(at, why)| (cards.remove(at).proposal, why)));
         }
+    }
+}
+
+impl Step<'_> {
+    fn edit(&self) -> Option<&Edit> {
+        if let Action::Edit(edit) = self.action { Some(edit) } else { None }
+    }
+}
+
+impl Original {
+    /// What a file that doesn't exist yet holds before its edits, if anything.
+    fn fresh_start(&self, path: &str, steps: &[Step], edits: &[&Edit]) -> Option<Document> {
+        if self.bytes.is_some() {
+            return None;
+        }
+        let given =
+            steps.iter().find_map(|step| if let Action::Create(text) = step.action { Some(text) } else { None });
+        let is_written_whole = edits.iter().any(|edit| matches!(edit, Edit::Rewrite { from, .. } if from.is_empty()));
+        let takes_template = !edits.is_empty() && !is_written_whole && self.document.form == Form::Markdown;
+        let text = given.cloned().or_else(|| takes_template.then(|| templates::starting_text(path)))?;
+        Some(Document::parse(text, self.document.form))
     }
 }
 
@@ -75,155 +110,138 @@ fn changed(path: &str, proposal: &Proposal) -> String {
 }
 
 impl Planner<'_> {
-    fn load(&mut self, path: &str, for_writing: bool) -> Result<&Original> {
+    fn load_for_writing(&mut self, path: &str) -> Result<&Original> {
         if !self.originals.contains_key(path) {
-            let workspace = &self.engine.workspace;
-            let bytes = if for_writing {
-                (self.read)(path)?
-            } else {
-                read_bytes(&workspace.root.join(workspace.name_file(path)?.path))?
-            };
-            let (text, encoding) = decode(bytes.as_deref().unwrap_or_default());
-            self.originals.insert(
-                path.into(),
-                Original { bytes, encoding, document: Document::parse(text, workspace.form(path)) },
-            );
+            let bytes = (self.read)(path)?;
+            self.remember(path, bytes);
         }
         Ok(&self.originals[path])
     }
 
-    fn missing_sources(&mut self, cards: &[(Proposal, Vec<Change>)]) -> Result<Misses> {
+    /// A file that is only a source may be read-only, or open in another program.
+    fn load(&mut self, path: &str) -> Result<&Original> {
+        if !self.originals.contains_key(path) {
+            let workspace = &self.engine.workspace;
+            self.remember(path, read_bytes(&workspace.root.join(workspace.name_file(path)?.path))?);
+        }
+        Ok(&self.originals[path])
+    }
+
+    fn remember(&mut self, path: &str, bytes: Option<Vec<u8>>) {
+        let (text, encoding) = decode(bytes.as_deref().unwrap_or_default());
+        let document = Document::parse(text, self.engine.workspace.form(path));
+        self.originals.insert(path.into(), Original { bytes, encoding, document });
+    }
+
+    fn missing_sources(&mut self, cards: &[Card]) -> Result<Misses> {
         let mut misses = Misses::new();
-        for (at, (proposal, _)) in cards.iter().enumerate() {
+        for (at, Card { proposal, .. }) in cards.iter().enumerate() {
             for source in proposal.sources.iter().chain(&proposal.requires) {
                 let Some(anchor) = &source.anchor else { continue };
-                if self.load(&source.place.path, false)?.document.resolve(anchor).is_none() {
+                if self.load(&source.place.path)?.document.resolve(anchor).is_none() {
                     misses.insert(at, changed(&source.place.path, proposal));
                 }
             }
+            if self.takes_last_copy(proposal) {
+                misses.insert(at, changed(&proposal.requires[0].place.path, proposal));
+            }
         }
-        Ok(misses.into_iter().chain(self.last_copies(cards)).collect())
+        Ok(misses)
     }
 
     /// A merge that relies on a copy elsewhere fails if that very copy is what it would remove.
-    fn last_copies(&self, cards: &[(Proposal, Vec<Change>)]) -> Misses {
-        let span = |source: &crate::review::Source| {
-            Some((
-                source.place.path.clone(),
-                self.originals.get(&source.place.path)?.document.resolve(source.anchor.as_ref()?)?,
-            ))
+    fn takes_last_copy(&self, proposal: &Proposal) -> bool {
+        let locate = |source: &Source| {
+            let span = self.originals.get(&source.place.path)?.document.resolve(source.anchor.as_ref()?)?;
+            Some((source.place.path.clone(), span))
         };
-        let takes_own_keeper = |proposal: &Proposal| {
-            proposal
-                .requires
-                .iter()
-                .filter_map(span)
-                .any(|kept| proposal.sources.iter().filter_map(span).any(|taken| taken == kept))
-        };
-        let found = cards.iter().enumerate().filter(|(_, (proposal, _))| takes_own_keeper(proposal));
-        found.map(|(at, (proposal, _))| (at, changed(&proposal.requires[0].place.path, proposal))).collect()
+        let is_taken = |kept| proposal.sources.iter().filter_map(locate).any(|taken| taken == kept);
+        proposal.requires.iter().filter_map(locate).any(is_taken)
     }
 
-    fn writes(&mut self, cards: &[(Proposal, Vec<Change>)]) -> Result<Result<Vec<FileWrite>, Misses>> {
-        let mut by_path: BTreeMap<&str, Vec<(usize, &Action)>> = BTreeMap::new();
-        for (at, (_, changes)) in cards.iter().enumerate() {
-            changes.iter().for_each(|change| by_path.entry(&change.path).or_default().push((at, &change.action)));
+    fn outcome(&mut self, cards: &[Card]) -> Result<Outcome> {
+        let mut outcome = Outcome { misses: self.missing_sources(cards)?, ..Outcome::default() };
+        if !outcome.misses.is_empty() {
+            return Ok(outcome);
         }
-        let (mut texts, mut moves, mut misses) = (BTreeMap::new(), BTreeMap::new(), Misses::new());
-        for (&path, actions) in &by_path {
-            self.load(path, false)?;
-            match self.edited(path, actions) {
-                Ok(text) => texts.extend(text.map(|text| (path.to_owned(), text))),
-                Err(found) => {
-                    misses.extend(found.into_iter().map(|(at, miss)| (at, explain(miss, path, &cards[at].0))))
-                }
+        let mut by_path: BTreeMap<&str, Vec<Step>> = BTreeMap::new();
+        for (card, Card { changes, .. }) in cards.iter().enumerate() {
+            for change in changes {
+                by_path.entry(&change.path).or_default().push(Step { card, action: &change.action });
             }
-            if let Some(at) = texts.get(path).and_then(|text| self.last_to_overfill(path, text, actions)) {
-                misses.insert(
-                    at,
-                    format!(
-                        "\"{}\" would take {path} past its limit, after which the agent can't add to it",
-                        cards[at].0.title
-                    ),
-                );
-            }
-            for (at, action) in actions {
-                let Action::MoveTo(to) = action else { continue };
-                let is_taken = self.load(to, true)?.bytes.is_some()
+        }
+        for (&path, steps) in &by_path {
+            self.load(path)?;
+            self.edit(path, steps, cards, &mut outcome);
+            for step in steps {
+                let Action::MoveTo(to) = step.action else { continue };
+                let is_taken = self.load_for_writing(to)?.bytes.is_some()
                     || by_path.contains_key(to.as_str())
-                    || moves.values().any(|other| other == to);
-                if is_taken
-                    || self.originals[path].bytes.is_none()
-                    || moves.insert(path.to_owned(), to.clone()).is_some()
-                {
-                    misses.insert(*at, format!("{path} can't move to {to}: one is gone, or the other exists"));
+                    || outcome.moves.values().any(|other| other == to);
+                if is_taken || self.originals[path].bytes.is_none() || outcome.moves.contains_key(path) {
+                    let why = format!("{path} can't move to {to}: one is gone, or the other exists");
+                    outcome.misses.insert(step.card, why);
+                } else {
+                    outcome.moves.insert(path.to_owned(), to.clone());
                 }
             }
         }
-        if !misses.is_empty() {
-            return Ok(Err(misses));
-        }
-        self.mend_links(&moves, &mut texts)?;
-        let is_reencoded = |path: &str| {
-            by_path.get(path).is_some_and(|actions| actions.iter().any(|(_, action)| **action == Action::Reencode))
+        Ok(outcome)
+    }
+
+    /// Adds a file's new text to `outcome`, or else the cards that fail on it.
+    fn edit(&self, path: &str, steps: &[Step], cards: &[Card], outcome: &mut Outcome) {
+        let original = &self.originals[path];
+        let (owners, edits): (Vec<usize>, Vec<&Edit>) =
+            steps.iter().filter_map(|step| Some((step.card, step.edit()?))).unzip();
+        let fresh = original.fresh_start(path, steps, &edits);
+        let text = match splice(fresh.as_ref().unwrap_or(&original.document), &edits) {
+            Ok(text) => text,
+            Err(misses) => {
+                for (edit, miss) in misses {
+                    outcome.misses.insert(owners[edit], explain(miss, path, &cards[owners[edit]].proposal));
+                }
+                return;
+            }
         };
+        if let Some(at) = self.last_to_overfill(path, &text, steps) {
+            let title = &cards[at].proposal.title;
+            let why = format!("\"{title}\" would take {path} past its limit, after which the agent can't add to it");
+            outcome.misses.insert(at, why);
+        }
+        if original.encoding == Encoding::Utf16 && steps.iter().any(|step| *step.action == Action::Reencode) {
+            outcome.reencoded.insert(path.to_owned());
+        }
+        if fresh.is_some() || outcome.reencoded.contains(path) || text != original.document.text {
+            outcome.texts.insert(path.to_owned(), text);
+        }
+    }
+
+    fn last_to_overfill(&self, path: &str, text: &str, steps: &[Step]) -> Option<usize> {
+        let limit = self.engine.workspace.setup.hard_limit(path)?;
+        let old_size = self.engine.measure(&self.originals[path].document.text);
+        let adds = |edit: &Edit| edit.text().map_or(0, str::len) > edit.anchor().map_or(0, |anchor| anchor.text.len());
+        let last = steps.iter().rfind(|step| step.edit().is_some_and(adds))?;
+        (self.engine.measure(text) > limit.max(old_size)).then_some(last.card)
+    }
+
+    fn writes(&mut self, Outcome { mut texts, moves, reencoded, .. }: Outcome) -> Result<Vec<FileWrite>> {
+        self.mend_links(&moves, &mut texts)?;
         let mut writes = Vec::new();
-        for (path, original) in
-            self.originals.iter().filter(|(path, _)| texts.contains_key(*path) || moves.contains_key(*path))
-        {
-            let encoding = if original.encoding == Encoding::Utf16 && is_reencoded(path) {
-                Encoding::Utf8
-            } else {
-                original.encoding
+        for (path, original) in &self.originals {
+            let encoding = if reencoded.contains(path) { Encoding::Utf8 } else { original.encoding };
+            let after = match texts.get(path) {
+                Some(text) => Some(encoding.encode(text).ok_or_else(|| not_utf8(path, encoding))?),
+                None => original.bytes.clone(),
             };
-            let after = texts
-                .get(path)
-                .map(|text| encoding.encode(text).ok_or_else(|| not_utf8(path, encoding)))
-                .transpose()?
-                .or(original.bytes.clone());
-            match moves.get(path) {
-                Some(to) => writes.extend([
-                    FileWrite { moved_from: Some(path.clone()), ..FileWrite::new(to, None, after) },
-                    FileWrite::new(path, original.bytes.clone(), None),
-                ]),
-                None => writes
-                    .extend((after != original.bytes).then(|| FileWrite::new(path, original.bytes.clone(), after))),
+            if let Some(to) = moves.get(path) {
+                writes.push(FileWrite { moved_from: Some(path.clone()), ..FileWrite::new(to, None, after) });
+                writes.push(FileWrite::new(path, original.bytes.clone(), None));
+            } else if after != original.bytes {
+                writes.push(FileWrite::new(path, original.bytes.clone(), after));
             }
         }
-        Ok(Ok(writes))
-    }
-
-    /// A file's text after its edits. None if it stays as it is.
-    fn edited(&self, path: &str, actions: &[(usize, &Action)]) -> Result<Option<String>, Vec<(usize, Miss)>> {
-        let original = &self.originals[path];
-        let (owners, edits): (Vec<usize>, Vec<&Edit>) = actions
-            .iter()
-            .filter_map(|(at, action)| if let Action::Edit(edit) = action { Some((*at, edit)) } else { None })
-            .unzip();
-        let given = actions
-            .iter()
-            .find_map(|(_, action)| if let Action::Create(text) = action { Some(text.clone()) } else { None });
-        let is_started_by_edit = edits.iter().any(|edit| matches!(edit, Edit::Rewrite { from, .. } if from.is_empty()))
-            || original.document.form != Form::Markdown;
-        let start =
-            given.or_else(|| (!edits.is_empty() && !is_started_by_edit).then(|| templates::starting_text(path)));
-        let fresh =
-            start.filter(|_| original.bytes.is_none()).map(|text| Document::parse(text, original.document.form));
-        let text = splice(fresh.as_ref().unwrap_or(&original.document), &edits)
-            .map_err(|misses| misses.into_iter().map(|(edit, miss)| (owners[edit], miss)).collect::<Vec<_>>())?;
-        let is_reencoded =
-            actions.iter().any(|(_, action)| **action == Action::Reencode) && original.encoding == Encoding::Utf16;
-        Ok((fresh.is_some() || is_reencoded || text != original.document.text).then_some(text))
-    }
-
-    fn last_to_overfill(&self, path: &str, text: &str, actions: &[(usize, &Action)]) -> Option<usize> {
-        let (limit, size) = (self.engine.workspace.setup.hard_limit(path)?, self.engine.measure(text));
-        let adds = |(_, action): &&(usize, &Action)| matches!(action, Action::Edit(edit) if edit.text().map_or(0, str::len) > edit.anchor().map_or(0, |anchor| anchor.text.len()));
-        actions
-            .iter()
-            .rfind(adds)
-            .filter(|_| size > limit && size > self.engine.measure(&self.originals[path].document.text))
-            .map(|(at, _)| *at)
+        Ok(writes)
     }
 
     /// Points links at moved files, and a moved file's own links at what they led to. Logs stay as they are.
@@ -257,7 +275,7 @@ impl Planner<'_> {
                 if !texts.contains_key(&file.path) && !moves.contains_key(&file.path) {
                     self.originals.remove(&file.path);
                 }
-                let current = texts.get(&file.path).unwrap_or(&self.load(&file.path, true)?.document.text);
+                let current = texts.get(&file.path).unwrap_or(&self.load_for_writing(&file.path)?.document.text);
                 let text = mended(&file.path, current);
                 texts.insert(file.path.clone(), text);
             }

@@ -5,7 +5,8 @@ use foldhash::HashSet;
 use crate::markdown::{Document, Edit, Form, Origin, diff, lines, plural};
 use crate::review::finding::Found;
 use crate::review::proposal::rank;
-use crate::review::{Change, Code, Context, Finding, Held, Kind, Proposal, Source};
+use crate::review::{Change, Code, Context, Finding, Held, Kind, Proposal, Source, State};
+use crate::workspace::Role;
 
 const TOO_MUCH: f64 = 0.3;
 
@@ -59,7 +60,7 @@ fn shrunk(context: &Context, held: &Held) -> Option<Found> {
         .ranked(rank::RESTORE);
     let finding =
         Finding::new(Code::Shrunk, &held.path, 1, &held.text, message, "Restore it, or dismiss this if it was meant.");
-    Some(finding.critical_if(listed.role() == crate::workspace::Role::Memory).fixed_by(restore))
+    Some(finding.critical_if(listed.role() == Role::Memory).fixed_by(restore))
 }
 
 /// Every line of both versions, the old ones in their old places.
@@ -86,6 +87,10 @@ fn with_lost_lines(old: &str, now: &str, form: Form) -> String {
 pub fn overwritten<'a>(context: &'a Context) -> impl Iterator<Item = Found> + 'a {
     context.upkeep.overwritten.iter().filter_map(|lost| {
         let path = &lost.changes.first()?.path;
+        // The card that restores the whole file brings this change back too.
+        if context.upkeep.held.iter().any(|held| held.path == *path && shrunk(context, held).is_some()) {
+            return None;
+        }
         let message = format!("\"{}\" was written to {path}, and then overwritten", lost.title);
         let identity = [lost.operation.as_str(), path, &lost.title];
         let proposal = Proposal::new(
@@ -96,7 +101,7 @@ pub fn overwritten<'a>(context: &'a Context) -> impl Iterator<Item = Found> + 'a
         );
         let finding =
             Finding::new(Code::Conflict, path, 1, &proposal.id, message, "Make the change again, or dismiss this.");
-        let is_settled = context.ledger.state(&proposal.id).is_some_and(crate::review::State::is_settled);
+        let is_settled = context.ledger.state(&proposal.id).is_some_and(State::is_settled);
         (!is_settled)
             .then(|| finding.fixed_by(Proposal { changes: lost.changes.clone(), ..proposal }.ranked(rank::RESTORE)))
     })

@@ -22,7 +22,7 @@ fn format_1_opens_whole() {
     assert_eq!(sandbox.column(&["history"], "operations", "undone"), ["false", "false", "true", "false"]);
     let mut cards = sandbox.column(&["queue", "--kind", "add"], "proposals", "text");
     cards.sort();
-    assert_eq!(cards, ["- An approved card", "- An open card", "- Closed on Sundays"]);
+    assert_eq!(cards, ["- An open card", "- Closed on Sundays"]);
     sandbox.ok(&["apply"]);
     assert_eq!(sandbox.holders("- An approved card"), [MEMORY]);
 

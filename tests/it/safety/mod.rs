@@ -1,6 +1,7 @@
 //! Nothing is lost: beside a racing agent, after a crash, on bad input, or by an undo.
 
 mod bad_input;
+mod changes;
 mod crashes;
 mod files;
 mod format;

@@ -47,7 +47,7 @@ fn a_redacted_secret_goes_and_all_else_still_works() {
     assert_eq!(sandbox.files(), redacted);
 
     assert_eq!(sandbox.column(&["history"], "operations", "id"), ["3", "2", "1"]);
-    sandbox.ok(&["undo"]);
+    sandbox.ok(&["undo", "2"]);
     assert_eq!(sandbox.holders(MOVED), [MEMORY]);
     sandbox.ok(&["snapshot", "restore", "latest"]);
     assert_eq!(sandbox.files(), redacted);
