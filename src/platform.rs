@@ -16,7 +16,7 @@ pub fn replace_private_file(path: &Path, content: &[u8], durability: Durability)
     let folder = path.parent().unwrap_or(Path::new("."));
     create_private_folder(folder)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    io::Write::write_all(&mut file, content)?;
+    io::Write::write_all(file.as_file_mut(), content)?;
     if durability == Durability::Synced {
         file.as_file().sync_all()?;
     }

@@ -1,5 +1,7 @@
 //! Approving, dismissing and snoozing.
 
+use std::sync::atomic::Ordering;
+
 use chrono::{Days, NaiveDate};
 
 use super::{Engine, Look};
@@ -118,7 +120,14 @@ impl Engine {
         }
         let writer = self.writer()?;
         let now = self.caller.clock.now();
-        let records = decisions.iter().map(|(proposal, state)| Decision::on(proposal, *state, now).into());
+        // Approving a card that another process has written since the look would write it twice.
+        let unseen = writer.operations_after(self.seen_operation.load(Ordering::Relaxed));
+        let is_written = |id: &str| {
+            unseen.iter().flat_map(|operation| &operation.cards).any(|card| card.id == id)
+                && writer.ledger().0.state(id) == Some(State::Applied)
+        };
+        let current = decisions.iter().filter(|(proposal, _)| !is_written(&proposal.id));
+        let records = current.map(|(proposal, state)| Decision::on(proposal, *state, now).into());
         writer.record(&records.chain(window.map(Record::ReviewSince)).collect::<Vec<_>>())
     }
 

@@ -1,5 +1,6 @@
 //! One consistent reading of the workspace, and the review of it.
 
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock, PoisonError};
 
 use chrono::{DateTime, Days, FixedOffset, NaiveDate};
@@ -81,6 +82,7 @@ impl Engine {
     pub fn look(&self, mut listing: Listing, since: Option<NaiveDate>) -> Look {
         let store = self.store();
         // Before any file is read, so that a write in between is never mistaken for someone else's.
+        self.seen_operation.store(store.newest_operation(), Ordering::Relaxed);
         let (operations, unreadable) = store.operations(RECENT_OPERATIONS);
         let (mut ledger, damage) = store.ledger();
         let digests = self.digests(&mut listing);

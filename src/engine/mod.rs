@@ -26,6 +26,7 @@ mod snapshots;
 mod topics;
 
 use std::path::Path;
+use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 pub use apply::{Applied, Preview};
@@ -71,12 +72,20 @@ pub struct Engine {
     tokens: OnceLock<Tokens>,
     /// The files of the last look, so that the next one parses only what has changed.
     parsed: Mutex<Vec<Arc<File>>>,
+    /// The newest operation at the last look.
+    seen_operation: AtomicU64,
 }
 
 impl Engine {
     pub fn open(root: &Path, caller: Caller) -> Result<Self> {
         let workspace = Workspace::open(root, &caller.host, &caller.folders, caller.runtime)?;
-        Ok(Self { workspace, caller, tokens: OnceLock::new(), parsed: Mutex::default() })
+        Ok(Self {
+            workspace,
+            caller,
+            tokens: OnceLock::new(),
+            parsed: Mutex::default(),
+            seen_operation: AtomicU64::new(0),
+        })
     }
 
     /// The time in the user's zone: the runtime's, if it has one.

@@ -7,7 +7,7 @@ use memtend::workspace::Folders;
 
 use super::*;
 
-fn engine(sandbox: &Sandbox) -> Engine {
+pub fn engine(sandbox: &Sandbox) -> Engine {
     let caller = Caller {
         host: Host {
             home: sandbox.home.clone(),

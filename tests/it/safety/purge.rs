@@ -68,9 +68,14 @@ fn a_named_text_goes_even_where_a_title_cut_it_short() {
 fn the_index_goes_even_if_no_copy_holds_the_secret() {
     let (sandbox, secret) = (workspace(), "correcthorsebattery");
     sandbox.agent_appends(MEMORY, &format!("- The word is {secret}"));
-    sandbox.ok(&["search", "word"]);
+    // A file that has only just been written isn't cached yet.
+    let is_cached = |_| {
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        sandbox.ok(&["search", "word"]);
+        !copies_with(&sandbox, secret).is_empty()
+    };
+    assert!((0..200).any(is_cached));
     sandbox.write(MEMORY, MEMORY_TEXT);
-    assert_ne!(copies_with(&sandbox, secret), [""; 0]);
     sandbox.ok(&["purge", "--yes", secret]);
     assert_eq!(copies_with(&sandbox, secret), [""; 0]);
 }

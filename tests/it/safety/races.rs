@@ -9,6 +9,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use memtend::review::State;
+
 use super::*;
 
 const MOVES: usize = 200;
@@ -241,6 +243,19 @@ fn several_memtends_write_at_once() {
         assert_eq!(sandbox.holders(&line(process, number)), [TOPIC]);
         assert_eq!(sandbox.read(LOG).matches(&format!("logged p{process} n{number}")).count(), 1);
     }
+}
+
+#[test]
+fn a_card_that_another_memtend_has_written_is_not_approved_again() {
+    let sandbox = workspace();
+    sandbox.approve(&["add", "Closed on Sundays", "--to", MEMORY]);
+    let engine = changes::engine(&sandbox);
+    let cards = engine.survey(None).unwrap().1.cards;
+    let card = cards.iter().find(|card| card.state == State::Approved).unwrap();
+    sandbox.ok(&["apply"]);
+    engine.decide(&[(card.proposal.clone(), State::Approved)], None).unwrap();
+    sandbox.ok(&["apply"]);
+    assert_eq!(sandbox.holders("- Closed on Sundays"), [MEMORY]);
 }
 
 /// A writer that opened the file just before the exchange writes to the displaced copy.
