@@ -26,6 +26,14 @@ pub struct OutsideChange {
 }
 
 impl OutsideChange {
+    pub fn is_reverted_by(&self, proposal: &Proposal) -> bool {
+        proposal.kind == Kind::Restore && proposal.title == excerpt(&self.revert_title(), 72)
+    }
+
+    fn revert_title(&self) -> String {
+        format!("Revert: {}", self.title)
+    }
+
     /// The file's text without this change.
     fn reverted(&self, file: &File) -> String {
         let span = file.document.span_of_lines(self.now.start + 1, self.now.end);
@@ -86,7 +94,7 @@ impl Engine {
         let file = look.context().file(&change.place.path)?;
         Some(manual::rewrite(
             Kind::Restore,
-            &format!("Revert: {}", change.title),
+            &change.revert_title(),
             &file.path,
             file.text(),
             &change.reverted(file),

@@ -29,7 +29,7 @@ impl Demo {
             .tempdir()
             .doing("create a folder in", std::env::temp_dir())?;
         let home = scratch.path().canonicalize().doing("open", scratch.path())?;
-        let root = home.join("puddle-and-quill");
+        let root = home.join("blot");
         let today = super::clock::in_zone(caller.clock.now(), None).date_naive();
         for (path, text) in templates::files_in(&SAMPLE) {
             let shift = today - SAMPLE_TODAY.unwrap_or(today);

@@ -198,8 +198,8 @@ impl Engine {
         match sessions[..] {
             [] if unloaded_state(file) == Some(FileState::ByConvention) => "read when the agent is told to".into(),
             [] => "read on demand".into(),
-            [Session::Main] => "loads in your own chat only".into(),
-            _ if sessions.len() == Session::ALL.len() => "loads in every session: groups and sub-agents too".into(),
+            [Session::Main] => "loads in your chat only".into(),
+            _ if sessions.len() == Session::ALL.len() => "loads for groups and sub-agents too".into(),
             _ => {
                 format!("loads in {} sessions", sessions.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "))
             }

@@ -43,6 +43,11 @@ impl Engine {
         Ok(index.search(&self.workspace, &query))
     }
 
+    /// Files and headings.
+    pub fn names(&self, index: &Index, query: Query) -> Vec<crate::search::Name> {
+        index.names(&self.workspace, &Query { hidden: self.hidden_paths(), ..query })
+    }
+
     pub fn related(&self, index: &Index, entry: EntryRef, limit: usize) -> Vec<Related> {
         index.related(&self.workspace, entry, &self.hidden_paths(), limit)
     }

@@ -1,0 +1,212 @@
+//! Decisions: shown at once, saved in the background, and each can be taken back.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::action::Action;
+use super::app::App;
+use super::overlays::Pager;
+use super::worker::Wait;
+use crate::engine::{Look, Verdict};
+use crate::markdown::plural;
+use crate::review::{Card, Caution, Finding, Proposal, State};
+
+/// The queue in an order that holds still, with this sitting's dismissals left in place.
+#[derive(Default)]
+pub struct Cards {
+    cards: Vec<Card>,
+    /// Each card's rank when it was first seen, and how many were seen before it.
+    first_seen: HashMap<String, (f32, usize)>,
+    pub decided_here: HashSet<String>,
+}
+
+/// A change of rank this large means that the card has become another kind of work.
+const NEW_RANK: f32 = 50.0;
+
+impl Cards {
+    pub fn all(&self) -> &[Card] {
+        &self.cards
+    }
+
+    pub fn get(&self, id: &str) -> Option<&Card> {
+        self.cards.iter().find(|card| card.id == id)
+    }
+
+    pub fn in_state(&self, state: State) -> usize {
+        self.cards.iter().filter(|card| card.state == state).count()
+    }
+
+    pub fn replace(&mut self, mut fresh: Vec<Card>) {
+        let ids: HashSet<String> = fresh.iter().map(|card| card.id.clone()).collect();
+        fresh.extend(self.cards.drain(..).filter(|card| card.state == State::Dismissed && !ids.contains(&card.id)));
+        self.cards = fresh;
+        self.sort();
+    }
+
+    fn put(&mut self, decided: &[(Proposal, State)], look: &Look) {
+        let context = look.context();
+        let ids: HashSet<&String> = decided.iter().map(|(proposal, _)| &proposal.id).collect();
+        self.cards.retain(|card| !ids.contains(&card.id));
+        self.decided_here.extend(ids.into_iter().cloned());
+        let kept = decided.iter().filter(|(_, state)| *state != State::Withdrawn);
+        self.cards.extend(kept.map(|(proposal, state)| Card {
+            cautions: proposal.cautions(&context),
+            proposal: proposal.clone(),
+            state: *state,
+        }));
+        self.sort();
+    }
+
+    pub fn forget_decided(&mut self) {
+        self.cards.retain(|card| card.state != State::Dismissed);
+        self.decided_here.clear();
+        self.first_seen.clear();
+    }
+
+    fn sort(&mut self) {
+        for card in &self.cards {
+            let count = self.first_seen.len();
+            let seen = self.first_seen.entry(card.id.clone()).or_insert((card.rank, count));
+            if (seen.0 - card.rank).abs() > NEW_RANK && !card.edited {
+                seen.0 = card.rank;
+            }
+        }
+        let place =
+            |card: &Card| self.first_seen.get(&card.id).map(|&(rank, earlier)| ((-1000.0 * rank) as i64, earlier));
+        self.cards.sort_by_cached_key(|card| (card.folded.is_some(), place(card)));
+    }
+}
+
+pub enum Step {
+    /// The cards as they were. One that didn't exist is `Withdrawn`.
+    Cards(Vec<(Proposal, State)>),
+    Finding(Finding),
+}
+
+impl App {
+    /// Decides without leaving a step to take back.
+    pub fn record(&mut self, decided: Vec<(Proposal, State)>) {
+        let Some(look) = self.look.clone() else { return };
+        if let Err(error) = self.engine.check_may_write() {
+            return self.report(&error);
+        }
+        let window = self.engine.window_to_keep(&look, self.cards.all());
+        self.keeping_selected_card(|app| app.cards.put(&decided, &look));
+        // A detector's card that is open and untouched needs no record: it is found again.
+        let is_pristine = |proposal: &Proposal| proposal.is_detected() && !proposal.edited && !proposal.is_from_fit();
+        let stored = |(proposal, state): (Proposal, State)| {
+            if state == State::Open && is_pristine(&proposal) {
+                (proposal, State::Withdrawn)
+            } else {
+                (proposal, state)
+            }
+        };
+        let decided: Vec<_> = decided.into_iter().map(stored).collect();
+        self.request(Wait::No, move |engine| engine.decide(&decided, window), |_, ()| {});
+    }
+
+    /// A card as it is now, for taking a change of it back.
+    pub fn as_it_is(&self, proposal: &Proposal) -> (Proposal, State) {
+        self.cards
+            .get(&proposal.id)
+            .map_or_else(|| (proposal.clone(), State::Withdrawn), |card| (card.proposal.clone(), card.state))
+    }
+
+    pub fn decide(&mut self, proposals: Vec<Proposal>, state: State) {
+        self.steps.push(Step::Cards(proposals.iter().map(|proposal| self.as_it_is(proposal)).collect()));
+        self.record(proposals.into_iter().map(|proposal| (proposal, state)).collect());
+    }
+
+    /// Approves one proposal, and then calls `then`. It asks first about an identity file, and refuses an overlap.
+    pub fn approve(&mut self, proposal: Proposal, then: fn(&mut App)) {
+        let Some(look) = self.look.clone() else { return };
+        let is_stale = self
+            .cards
+            .get(&proposal.id)
+            .is_some_and(|card| card.proposal == proposal && card.cautions.contains(&Caution::Stale));
+        let cautions =
+            proposal.cautions(&look.context()).into_iter().chain(is_stale.then_some(Caution::Stale)).collect();
+        let card = Card { proposal, state: State::Open, cautions };
+        let mut vetted = self.engine.vet(&look, self.cards.all(), &[&card], false);
+        let Some(proposal) = vetted.approved.pop() else {
+            return vetted.skipped.iter().for_each(|(_, caution)| self.say(format!("Not approved: {caution}.")));
+        };
+        let target = proposal.target().unwrap_or_default().to_owned();
+        let go_on = move |app: &mut App| {
+            app.decide(vec![proposal.clone()], State::Approved);
+            then(app);
+        };
+        if card.cautions.contains(&Caution::Identity(target.clone())) {
+            let text = format!(
+                "{target} is an identity file: it {}.\n\nWhat you put there can reach people and agents beyond your own chat.",
+                self.audience(&target)
+            );
+            self.overlay = Some(
+                Pager::text("Write to an identity file?", &text, self.ink).offer("enter", "yes, approve", go_on).into(),
+            );
+        } else {
+            go_on(self);
+        }
+    }
+
+    /// Decides every open card in sight.
+    pub fn decide_all(&mut self, verdict: Verdict) {
+        let Some(look) = self.look.as_ref().map(Arc::clone) else { return };
+        let open: Vec<&Card> = self.shown_cards().into_iter().filter(|card| card.state == State::Open).collect();
+        let (proposals, skipped) = match verdict {
+            Verdict::Approve => {
+                let vetted = self.engine.vet(&look, self.cards.all(), &open, true);
+                (vetted.approved, vetted.skipped)
+            }
+            _ => (open.into_iter().map(|card| card.proposal.clone()).collect(), Vec::new()),
+        };
+        let state = self.engine.state_after(verdict);
+        let done = format!(
+            "{} {}. {} takes that back.",
+            plural(proposals.len(), "card"),
+            state.name(),
+            self.keymap.label(Action::Undo)
+        );
+        if !proposals.is_empty() {
+            self.decide(proposals, state);
+        }
+        if skipped.is_empty() {
+            return self.say(done);
+        }
+        let list: String = skipped
+            .iter()
+            .map(|(proposal, caution)| format!("\n- {} \"{}\": {caution}", proposal.kind, proposal.title))
+            .collect();
+        self.overlay = Some(
+            Pager::text("Approved in bulk", &format!("{done}\n\nThese need a look of their own:\n{list}"), self.ink)
+                .into(),
+        );
+    }
+
+    /// Takes back the last decision, or else offers to undo the last write.
+    pub fn take_back(&mut self) {
+        match self.steps.pop() {
+            None => self.preview_undo(None),
+            Some(Step::Finding(finding)) => {
+                self.say("The finding is back.");
+                self.request(
+                    Wait::ForReading,
+                    |engine| engine.decide_findings(&[finding], State::Withdrawn),
+                    |_, ()| {},
+                );
+            }
+            Some(Step::Cards(cards)) => {
+                let Some((first, _)) = cards.first().cloned() else { return };
+                self.say(if cards.len() == 1 {
+                    format!("Took back: {}", first.title)
+                } else {
+                    format!("Took back {}.", plural(cards.len(), "decision"))
+                });
+                self.record(cards);
+                self.select_card(&first.id);
+                self.select_note(&first);
+            }
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! Editing in place. The editor holds the real text, secrets included, and saves drafts as the person types.
+
+use crossterm::event::KeyEvent;
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use tui_textarea::{TextArea, WrapMode};
+
+use super::{Overlay, centered, text_field};
+use crate::markdown::lines;
+use crate::review::{Proposal, State};
+use crate::tui::app::App;
+use crate::tui::keys::key_name;
+use crate::tui::terminal::Errand;
+use crate::tui::widgets::{Ink, Pane};
+
+pub struct Editor {
+    title: String,
+    pub verb: &'static str,
+    field: TextArea<'static>,
+    purpose: Purpose,
+    is_unsaved: bool,
+}
+
+enum Purpose {
+    Answer(Box<dyn FnOnce(&mut App, String)>),
+    Draft {
+        proposal: Box<Proposal>,
+        /// The card as it was, to put back on Esc once a draft has been saved.
+        original: Box<(Proposal, State)>,
+        was_saved: bool,
+    },
+}
+
+impl Editor {
+    fn new(title: &str, verb: &'static str, text: &str, purpose: Purpose) -> Self {
+        let mut field = text_field(text);
+        field.set_wrap_mode(WrapMode::WordOrGlyph);
+        Self { title: Ink::default().line(title), verb, field, purpose, is_unsaved: false }
+    }
+
+    pub fn asking(title: &str, then: impl FnOnce(&mut App, String) + 'static) -> Self {
+        Self::new(title, "add", "", Purpose::Answer(Box::new(then)))
+    }
+
+    fn text(&self) -> String {
+        self.field.lines().join("\n")
+    }
+
+    pub fn paste(&mut self, text: &str) {
+        self.is_unsaved |= self.field.insert_str(lines::to_lf(text));
+    }
+
+    pub fn draw(&mut self, frame: &mut Frame, area: Rect) {
+        let width = usize::from(area.width.min(100) - 8);
+        let rows: usize = self
+            .field
+            .lines()
+            .iter()
+            .take(100)
+            .map(|line| unicode_width::UnicodeWidthStr::width(line.as_str()) / width + 1)
+            .sum();
+        let place = centered(frame, area, 100, (rows + 4).min(area.height.into()) as u16);
+        let inside = Pane::new(&self.title, true).padded(frame, place);
+        frame.render_widget(&self.field, inside);
+    }
+}
+
+impl App {
+    /// Lets the person reword a proposal's draft, here or in their own editor, and approves the result.
+    pub fn edit_draft(&mut self, proposal: Proposal, is_outside: bool) {
+        let Some(draft) = proposal.draft.clone() else { return self.say("This card has no text to edit.") };
+        if is_outside {
+            self.errand = Some(Errand::Edit(draft.text, Box::new(move |app, text| app.finish_edit(&proposal, &text))));
+            return;
+        }
+        let title =
+            format!("{}{}", draft.path, draft.section.map(|section| format!(" › {section}")).unwrap_or_default());
+        let purpose = Purpose::Draft {
+            original: Box::new(self.as_it_is(&proposal)),
+            proposal: Box::new(proposal),
+            was_saved: false,
+        };
+        self.overlay = Some(Editor::new(&title, "approve", &draft.text, purpose).into());
+    }
+
+    fn finish_edit(&mut self, proposal: &Proposal, text: &str) {
+        let reworded = proposal.reworded(text);
+        let is_unchanged = reworded
+            .draft
+            .as_ref()
+            .is_some_and(|draft| draft.replaces.as_ref().is_some_and(|old| old.text == draft.text));
+        if text.trim().is_empty() || (is_unchanged && self.cards.get(&proposal.id).is_none()) {
+            return self.say(if is_unchanged {
+                "Nothing was changed."
+            } else {
+                "The text is empty, so nothing was changed."
+            });
+        }
+        let steps = self.steps.len();
+        self.approve(reworded.clone(), Self::after_decision);
+        // If it was refused, or a question is open, the wording still mustn't be lost.
+        if self.steps.len() == steps {
+            self.decide(vec![reworded], State::Open);
+        }
+    }
+
+    pub(super) fn editor_key(&mut self, mut editor: Box<Editor>, key: KeyEvent) {
+        let name = key_name(key);
+        match name.as_str() {
+            "enter" | "ctrl-s" | "esc" => {
+                let text = editor.text();
+                if let Purpose::Draft { original, was_saved: true, .. } = &editor.purpose {
+                    self.record(vec![(**original).clone()]);
+                }
+                match editor.purpose {
+                    _ if name == "esc" => {}
+                    Purpose::Answer(then) => then(self, text),
+                    Purpose::Draft { proposal, .. } => self.finish_edit(&proposal, &text),
+                }
+                return;
+            }
+            "ctrl-c" => {
+                self.overlay = Some(Overlay::Editor(editor));
+                self.save_draft();
+                self.overlay = None;
+                return;
+            }
+            "alt-enter" | "ctrl-j" => editor.paste("\n"),
+            "ctrl-u" => editor.is_unsaved |= editor.field.delete_line_by_head(),
+            _ => editor.is_unsaved |= editor.field.input(key),
+        }
+        self.overlay = Some(Overlay::Editor(editor));
+    }
+
+    pub fn has_unsaved_draft(&self) -> bool {
+        matches!(&self.overlay, Some(Overlay::Editor(editor)) if editor.is_unsaved)
+    }
+
+    /// Keeps what has been typed as an open card, so that it survives a quit or a crash.
+    pub fn save_draft(&mut self) {
+        let Some(Overlay::Editor(editor)) = &mut self.overlay else { return };
+        let (text, is_unsaved) = (editor.text(), std::mem::take(&mut editor.is_unsaved));
+        if let (Purpose::Draft { proposal, was_saved, .. }, true) =
+            (&mut editor.purpose, is_unsaved && !text.trim().is_empty())
+        {
+            *was_saved = true;
+            let draft = proposal.reworded(&text);
+            self.record(vec![(draft, State::Open)]);
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! The Health view: findings, each with its place and its fix.
+
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+
+use super::{Focus, side_by_side, state_mark};
+use crate::markdown::links;
+use crate::review::{Card, Finding, Severity, State};
+use crate::tui::action::{Action, View};
+use crate::tui::app::App;
+use crate::tui::deciding::Step;
+use crate::tui::theme;
+use crate::tui::widgets::{Pane, Row};
+use crate::tui::worker::Wait;
+use crate::workspace::Place;
+
+pub fn severity_style(severity: Severity) -> Style {
+    match severity {
+        Severity::Info => theme::QUIET,
+        Severity::Warning => theme::WARNING,
+        Severity::Critical => theme::BAD,
+    }
+}
+
+impl App {
+    /// Keeps the cursor on its finding.
+    pub fn take_findings(&mut self, findings: Vec<Finding>) {
+        let list = &mut self.panes[View::Health as usize].list;
+        let selected = self.findings.get(list.at);
+        list.at = findings
+            .iter()
+            .position(|finding| selected.is_some_and(|selected| selected.id == finding.id))
+            .unwrap_or(list.at);
+        list.set_count(findings.len());
+        self.findings = findings;
+    }
+
+    fn fix_of(&self, finding: &Finding) -> Option<&Card> {
+        self.cards.get(finding.card.as_ref()?)
+    }
+
+    pub fn update_health(&mut self, action: Action) -> bool {
+        let Some(finding) = self.findings.get(self.selected(View::Health)).cloned() else { return false };
+        match (action, self.fix_of(&finding)) {
+            (Action::Open, _) => self.go_to(&Place::at(&finding.path, finding.line)),
+            (Action::Approve, Some(fix)) => self.approve(fix.proposal.clone(), Self::after_decision),
+            (Action::Approve, None) => self.say(format!("There is no safe automatic fix. {}", finding.remedy)),
+            (Action::Dismiss, _) => {
+                self.take_findings(self.findings.iter().filter(|other| other.id != finding.id).cloned().collect());
+                self.steps.push(Step::Finding(finding.clone()));
+                self.say(format!("Dismissed for good. {} takes that back.", self.keymap.label(Action::Undo)));
+                self.request(Wait::No, |engine| engine.decide_findings(&[finding], State::Dismissed), |_, ()| {});
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    pub fn draw_health(&mut self, frame: &mut Frame, area: Rect) {
+        if self.findings.is_empty() {
+            let advice = format!(
+                "All is well: no duplicates, conflicts, secrets or damage.\n\nPress {} for the weekly review.",
+                self.keymap.label(Action::Show(View::Review))
+            );
+            return self.draw_empty(frame, area, "Health", &advice);
+        }
+        let ([list, detail], mut panes, mut spots) = (side_by_side(area, 42), *self.panes(), Vec::new());
+        let row = |at: usize| {
+            let finding = &self.findings[at];
+            let style = severity_style(finding.severity);
+            let is_fixed = self.fix_of(finding).is_some_and(|fix| fix.state == State::Approved);
+            let mark = if is_fixed {
+                state_mark(Some(State::Approved))
+            } else {
+                Span::styled(["i ", "! ", "‼ "][finding.severity as usize], style)
+            };
+            let place = format!("{}:{}", links::file_name(&finding.path), finding.line);
+            Row::new(
+                vec![
+                    mark,
+                    Span::styled(format!("{:<12}", format!("{} ", finding.code)), style),
+                    self.ink.line(&place).into(),
+                ],
+                Vec::new(),
+            )
+        };
+        Pane::new("Findings", panes.focus == Focus::List).note(self.findings.len().to_string()).list(
+            frame,
+            list,
+            &mut spots,
+            &mut panes.list,
+            self.findings.len(),
+            row,
+        );
+
+        let finding = self.findings[panes.list.at].clone();
+        let mut lines = vec![
+            Line::styled(self.ink.line(&finding.message), theme::STRONG),
+            Line::default(),
+            self.ink.line(&finding.remedy).into(),
+        ];
+        match self.fix_of(&finding).map(|fix| fix.proposal.clone()) {
+            Some(fix) => lines.extend(self.change_lines(&fix)),
+            None => lines.extend(self.surroundings(&finding)),
+        }
+        let pane =
+            Pane::new(self.ink.line(&Place::at(&finding.path, finding.line).to_string()), panes.focus == Focus::Detail);
+        pane.corner(vec![Span::styled(finding.severity.to_string(), severity_style(finding.severity))]).text(
+            frame,
+            detail,
+            &mut spots,
+            &mut panes.detail,
+            &lines,
+        );
+        self.spots.extend(spots);
+        *self.panes() = panes;
+    }
+
+    /// The finding's line, between its neighbours.
+    fn surroundings(&self, finding: &Finding) -> Vec<Line<'static>> {
+        let Some(document) =
+            self.look.as_ref().and_then(|look| look.context().file(&finding.path)).map(|file| &file.document)
+        else {
+            return Vec::new();
+        };
+        let first = finding.line.saturating_sub(2).max(1);
+        let text = self.ink.text(&document.text[document.span_of_lines(first, finding.line + 2)]);
+        let numbered = (first..).zip(text.lines()).map(|(number, line)| {
+            Line::styled(
+                format!("{number:>4} {line}"),
+                if number == finding.line { theme::PLAIN } else { theme::QUIET },
+            )
+        });
+        [Line::default()].into_iter().chain(numbered).collect()
+    }
+}

@@ -1,0 +1,82 @@
+//! Changing entries and drafts.
+
+use rustix::process::Signal;
+
+use super::{MEMORY, small};
+
+#[test]
+fn an_entry_is_edited_moved_and_removed() {
+    let sandbox = small();
+    let mut ui = sandbox.ui();
+    ui.press("le, 日本 too\r")
+        .press("mPeople\r")
+        .press("dw")
+        .wait_for("Write 3 changes?")
+        .press("\r")
+        .wait_for("Wrote 3");
+    assert_eq!(
+        sandbox.read("MEMORY.md"),
+        "# Memory\n\n## Server\n\n- Staging is on port 8443, 日本 too\n\n## People\n\n- The shop runs on one small machine\n"
+    );
+}
+
+#[test]
+fn the_persons_own_editor_gets_a_private_copy() {
+    let mut sandbox = small();
+    sandbox.set("EDITOR", "sh -c 'sed s/8443/9443/ \"$0\" > \"$0.new\" && mv \"$0.new\" \"$0\"'");
+    let mut ui = sandbox.ui();
+    ui.press("lE").wait_for("1 approved");
+    assert_eq!(sandbox.read("MEMORY.md"), MEMORY);
+    ui.press("w\r").wait_for("Wrote 1");
+    assert_eq!(sandbox.read("MEMORY.md"), MEMORY.replace("8443", "9443"));
+}
+
+#[test]
+fn a_draft_is_reselected_and_retargeted() {
+    let sandbox = small();
+    let mut ui = sandbox.ui();
+    ui.press("2lk ")
+        .wait_for("[x] Ran the job")
+        .press("tsmall machine\r")
+        .wait_for("- - The shop runs")
+        .press("aw\r")
+        .wait_for("Wrote 1");
+    let memory = sandbox.read("MEMORY.md");
+    assert!(
+        memory.contains("Ran the job by hand") && memory.contains("thirty days") && !memory.contains("small machine"),
+        "{memory}"
+    );
+}
+
+#[test]
+fn a_draft_survives_the_agents_writes_and_a_crash() {
+    let sandbox = small();
+    let mut ui = sandbox.ui();
+    ui.press("2e\x1b[200~, pasted\x1b[201~").wait_for("pasted");
+    sandbox.write("memory/2026-04-20.md", "## Roof\n\n- Lesson: the roof leaks whenever the gutter is full\n");
+    ui.wait_for("Review 2").wait_for("Alt-Enter");
+    while !sandbox.ok(&["queue"]).contains("pasted") {}
+    ui.signal(Signal::KILL).ends();
+    assert!(sandbox.column(&["queue"], "proposals", "text").iter().any(|text| text.ends_with("(2026-04-19), pasted")));
+}
+
+#[test]
+fn escape_drops_a_saved_draft() {
+    let sandbox = small();
+    let mut ui = sandbox.ui();
+    ui.press("le oops").wait_for("Review 2").press("\x1b").wait_for("Review 1").press("q").ends();
+    assert!(!sandbox.ok(&["queue", "--all"]).contains("oops"));
+}
+
+#[test]
+fn an_identity_file_asks_first_and_a_log_is_never_edited() {
+    let sandbox = small();
+    sandbox.write("USER.md", "# User\n\n- Ines\n");
+    let mut ui = sandbox.ui();
+    ui.press("jd")
+        .wait_for("raw record")
+        .press("2tUSER.md\ra")
+        .wait_for("identity file?")
+        .press("\r")
+        .wait_for("1 approved");
+}
