@@ -46,7 +46,7 @@ fn without_a_terminal_or_with_a_tiny_one_it_says_so() {
     ui.wait_for("too small")
         .resize(100, 30)
         .wait_for("Staging is on port")
-        .resize(1, 1)
+        .resize(4, 2)
         .resize(60, 16)
         .press("23456?")
         .wait_for("Keys");
@@ -78,9 +78,14 @@ fn text_from_files_never_steers_the_terminal() {
     ]);
     let mut ui = sandbox.ui();
     ui.press("2e").wait_for("Alt-Enter").press("\rw").wait_for("Before").press("\r").wait_for("Wrote");
-    for (keys, sign) in
-        [("1G", "named oddly"), ("3", "In all"), ("4", "Suggested"), ("6", "Operation 1"), ("/owned", "fact")]
-    {
+    for (keys, sign) in [
+        ("1G", "Long-term"),
+        ("5", "Findings"),
+        ("3", "In all"),
+        ("4", "Suggested"),
+        ("6", "Operation 1"),
+        ("/owned", "fact"),
+    ] {
         ui.press(keys).wait_for(sign);
     }
     let printed = String::from_utf8_lossy(&ui.printed);

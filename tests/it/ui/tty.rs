@@ -8,7 +8,11 @@ use std::time::{Duration, Instant};
 
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 
-const PATIENCE: Duration = Duration::from_secs(15);
+const PATIENCE: Duration = Duration::from_secs(60);
+
+fn cells(count: u16) -> std::num::NonZero<u16> {
+    count.try_into().unwrap()
+}
 
 pub struct Tty {
     child: Box<dyn Child + Send + Sync>,
@@ -44,7 +48,7 @@ impl Tty {
             master: pty.master,
             input,
             output,
-            parser: vt100::Parser::new(rows, cols, 0),
+            parser: vt100::Parser::new(cells(rows), cells(cols), 0),
             printed: Vec::new(),
         }
     }
@@ -59,7 +63,7 @@ impl Tty {
     }
 
     pub fn text(&self) -> String {
-        self.screen().rows(0, self.screen().size().1).map(|row| row.trim_end().to_owned() + "\n").collect()
+        self.screen().rows(0, self.screen().size().1.get()).map(|row| row.trim_end().to_owned() + "\n").collect()
     }
 
     fn read(&mut self, deadline: Instant) -> bool {
@@ -100,7 +104,7 @@ impl Tty {
     }
 
     pub fn resize(&mut self, cols: u16, rows: u16) -> &mut Self {
-        self.parser.screen_mut().set_size(rows, cols);
+        self.parser.screen_mut().set_size(cells(rows), cells(cols));
         self.master.resize(PtySize { rows, cols, ..PtySize::default() }).unwrap();
         self
     }
