@@ -11,6 +11,9 @@ use super::Document;
 /// Entry numbers by a hash of their text.
 pub(super) type EntriesByText = HashMap<u64, Vec<usize>>;
 
+/// The same, for texts that stand more than once, by a hash of their heading as well.
+pub(super) type RepeatsByHeading = HashMap<(u64, u64), Vec<usize>>;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Scope {
@@ -46,13 +49,21 @@ impl Document {
     pub fn anchor(&self, scope: Scope, span: Range<usize>) -> Anchor {
         let text = self.block_at(span.clone()).into_owned();
         let heading = self.heading_over(&span);
-        let earlier = self.copies(scope, &text).take_while(|copy| copy.start < span.start);
-        let nth = earlier.filter(|copy| self.heading_over(copy) == heading).count();
+        let nth = match self.repeats(scope, &text, heading) {
+            Some(repeats) => repeats.partition_point(|&entry| self.entries[entry].span.start < span.start),
+            None => {
+                let earlier = self.copies(scope, &text).take_while(|copy| copy.start < span.start);
+                earlier.filter(|copy| self.heading_over(copy) == heading).count()
+            }
+        };
         Anchor { scope, text, heading: heading.to_owned(), nth }
     }
 
     /// Where the anchored text stands now: under its old heading, or else in the one place that has it.
     pub fn resolve(&self, anchor: &Anchor) -> Option<Range<usize>> {
+        if let Some(repeats) = self.repeats(anchor.scope, &anchor.text, &anchor.heading) {
+            return repeats.get(anchor.nth).or(repeats.last()).map(|&entry| self.entries[entry].span.clone());
+        }
         let copies = || self.copies(anchor.scope, &anchor.text);
         let same_heading = copies().filter(|copy| self.heading_over(copy) == anchor.heading);
         same_heading.take(anchor.nth.saturating_add(1)).last().or_else(|| {
@@ -68,15 +79,37 @@ impl Document {
 
     /// The entries whose block is `text`.
     pub fn entries_saying(&self, text: &str) -> &[usize] {
-        let by_text = self.by_text.get_or_init(|| {
+        let entries = self.by_text().get(&hash(text)).map_or(&[][..], Vec::as_slice);
+        if entries.first().is_some_and(|&entry| self.block(entry) == text) { entries } else { &[] }
+    }
+
+    fn by_text(&self) -> &EntriesByText {
+        self.by_text.get_or_init(|| {
             let mut by_text = EntriesByText::default();
             for entry in 0..self.entries.len() {
-                by_text.entry(xxh3_64(self.block(entry).as_bytes())).or_default().push(entry);
+                by_text.entry(hash(&self.block(entry))).or_default().push(entry);
             }
             by_text
+        })
+    }
+
+    /// If `text` is that of several entries, those under `heading`. A log can repeat a line thousands of
+    /// times, and counting through them for each anchor would take quadratic time.
+    fn repeats(&self, scope: Scope, text: &str, heading: &str) -> Option<&[usize]> {
+        if scope != Scope::Entry || self.entries_saying(text).len() < 2 {
+            return None;
+        }
+        let repeats = self.repeats.get_or_init(|| {
+            let mut repeats = RepeatsByHeading::default();
+            for (&text, entries) in self.by_text().iter().filter(|(_, entries)| entries.len() > 1) {
+                for &entry in entries {
+                    let heading = hash(&self.sections[self.entries[entry].section].title);
+                    repeats.entry((text, heading)).or_default().push(entry);
+                }
+            }
+            repeats
         });
-        let entries = by_text.get(&xxh3_64(text.as_bytes())).map_or(&[][..], Vec::as_slice);
-        if entries.first().is_some_and(|&entry| self.block(entry) == text) { entries } else { &[] }
+        Some(repeats.get(&(hash(text), hash(heading))).map_or(&[], Vec::as_slice))
     }
 
     fn heading_over(&self, span: &Range<usize>) -> &str {
@@ -101,4 +134,8 @@ impl Document {
             }
         }
     }
+}
+
+fn hash(text: &str) -> u64 {
+    xxh3_64(text.as_bytes())
 }

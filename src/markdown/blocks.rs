@@ -24,9 +24,6 @@ pub fn parse(document: &mut Document) {
     let start = front_matter_end(&document.text);
     document.content_start = start;
     let normalized = normalize(&document.text[start..]);
-    for (offset, mark) in normalized.unclosed_fences {
-        document.flaws.push(Flaw { line: document.line_at(start + offset), kind: FlawKind::UnclosedFence { mark } });
-    }
     let mut starts: Vec<(Block, usize)> = top_blocks(&normalized.text)
         .map(|(block, span)| (block, document.line_at(start + first_visible(&normalized.text, span))))
         .collect();
@@ -39,6 +36,13 @@ pub fn parse(document: &mut Document) {
         let next = starts.get(index + 1).map_or(past_end, |&(_, line)| line);
         builder.add(block, first, next.saturating_sub(1));
     }
+
+    let mut flaws: Vec<Flaw> = (normalized.unclosed_fences.into_iter())
+        .map(|(offset, mark)| Flaw { line: document.line_at(start + offset), kind: FlawKind::UnclosedFence { mark } })
+        .collect();
+    // Closing the first fence of an entry at its end takes in the others.
+    flaws.dedup_by_key(|flaw| document.entry_at_line(flaw.line).ok_or(flaw.line));
+    document.flaws = flaws;
 }
 
 fn first_visible(text: &str, span: Range<usize>) -> usize {

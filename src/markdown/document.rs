@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::anchor::EntriesByText;
+use super::anchor::{EntriesByText, RepeatsByHeading};
 use super::cues::fold;
 use super::{blocks, conversation, lines, syntax};
 
@@ -90,6 +90,7 @@ pub struct Document {
     pub(super) messages: Vec<String>,
     pub(super) line_starts: Vec<usize>,
     pub(super) by_text: OnceLock<EntriesByText>,
+    pub(super) repeats: OnceLock<RepeatsByHeading>,
 }
 
 impl Document {

@@ -21,7 +21,8 @@ impl<'a> Fence<'a> {
         let sign = rest.chars().next().filter(|c| matches!(c, '`' | '~'))?;
         let info = rest.trim_start_matches(sign);
         let (lead, mark) = (&line[..line.len() - rest.len()], &rest[..rest.len() - info.len()]);
-        (mark.len() >= 3 && !info.contains(sign)).then(|| Self { lead, mark, info: info.trim() })
+        let is_inline_code = sign == '`' && info.contains(sign);
+        (mark.len() >= 3 && !is_inline_code).then(|| Self { lead, mark, info: info.trim_ascii() })
     }
 
     fn is_bare(self) -> bool {

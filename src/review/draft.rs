@@ -83,15 +83,18 @@ fn with_absolute_dates(text: &str, written: Option<NaiveDate>) -> String {
     let yearless = dates::find(text).into_iter().filter(|mention| matches!(mention.reading, Reading::Yearless { .. }));
     let recurs = cues::Cues::of(text).has(Cue::Recurring);
     let mut mentions: Vec<_> = yearless.filter(|_| !recurs).chain(dates::relative(text)).collect();
-    mentions.sort_by_key(|mention| std::cmp::Reverse(mention.span.start));
-    let mut text = text.to_owned();
+    mentions.sort_by_key(|mention| mention.span.start);
+    mentions.dedup_by(|later, earlier| later.span.start < earlier.span.end);
+    let (mut out, mut copied, mut in_code, mut in_quote) = (String::new(), 0, false, false);
     for mention in mentions {
-        let is_quoted = ['`', '"'].iter().any(|&mark| text[..mention.span.start].matches(mark).count() % 2 == 1);
-        if let Some(day) = mention.reading.resolve(written).filter(|_| !is_quoted) {
-            text.replace_range(mention.span, &day.to_string());
-        }
+        let before = &text[copied..mention.span.start];
+        in_code ^= before.matches('`').count() % 2 == 1;
+        in_quote ^= before.matches('"').count() % 2 == 1;
+        let day = mention.reading.resolve(written).filter(|_| !in_code && !in_quote).map(|day| day.to_string());
+        out.extend([before, day.as_deref().unwrap_or(&text[mention.span.clone()])]);
+        copied = mention.span.end;
     }
-    text
+    out + &text[copied..]
 }
 
 /// The text of an item with its later lines at the margin, ready to be indented anew.

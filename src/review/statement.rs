@@ -48,9 +48,11 @@ impl Statement {
         let cues = Cues::of(text);
         let mut values = Vec::new();
         let mut dated = Vec::new();
+        let mut wordless_to = 0;
         for mention in dates::find(&rest) {
-            let is_stamp = !rest[..mention.span.start].contains(char::is_alphanumeric)
-                || rest[mention.span.end..].starts_with([')', ']']);
+            let before = rest[wordless_to..mention.span.start].trim_start_matches(|c: char| !c.is_alphanumeric());
+            wordless_to = mention.span.start - before.len();
+            let is_stamp = before.is_empty() || rest[mention.span.end..].starts_with([')', ']']);
             values.extend((!is_stamp).then(|| (Class::Date, rest[mention.span.clone()].to_owned())));
             if is_stamp { blank(&mut rest, mention.span) } else { dated.push(mention.span) }
         }

@@ -83,7 +83,9 @@ impl<'a> Value<'a> {
         // In JSON, line ends and quotes come escaped.
         let text = text.split("\\n").next().unwrap_or(text).trim_end_matches('\\');
         let text = if closing_quote.is_some() { text } else { text.trim_end_matches([',', '.', ';', ')', '*']) };
-        let goes_on = lead[text.len()..].trim_start_matches([' ', '\u{a0}']).starts_with(char::is_alphanumeric);
+        let after = &lead[text.len()..];
+        let goes_on = after.starts_with([' ', '\u{a0}'])
+            && after.trim_start_matches([' ', '\u{a0}']).starts_with(|c| !"\r\n(|#<-—/".contains(c));
         Self { start: after_separator.len() - lead.len(), text, stands_alone: closing_quote.is_some() || !goes_on }
     }
 

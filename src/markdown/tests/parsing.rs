@@ -58,9 +58,11 @@ fn only_fences_that_nothing_closes_are_flaws() {
         assert_eq!(markdown(text).flaws.iter().map(|flaw| flaw.line).collect::<Vec<_>>(), lines);
     }
     check("```sh\na\n```\n~~~\nb\n~~~~\n", &[]);
+    check("~~~ a~b\n\n## Next\n", &[1]);
     check("````\n```\n````\n", &[]);
     check("````\na\n```\n```\n", &[1]);
-    check("```\na\n~~~\n", &[1, 3]);
+    check("```\na\n~~~\n", &[1]);
+    check("```\na\n\n~~~\n", &[1, 4]);
     check("```sh\ncut off\n## Next\n```sh\na\n```\n", &[1]);
     check("```md\n## Quoted\n```sh\n```\n", &[]);
     check("- 1. ```\n     a\n     ```\n", &[]);
@@ -70,7 +72,7 @@ fn only_fences_that_nothing_closes_are_flaws() {
 #[test]
 fn worst_cases_parse() {
     let many = |text: &str| text.repeat(100_000);
-    assert_eq!(markdown(&(many("```x\n") + "## Next\n```x\n")).flaws.len(), 100_001);
+    assert_eq!(markdown(&(many("```x\n") + "## Next\n```x\n")).flaws.len(), 2);
     assert_eq!(markdown(&(many("- ") + "deep" + &many("\n"))).entries.len(), 1);
     assert_eq!(markdown(&(many("> ") + "deep")).entries.len(), 1);
     assert_eq!(markdown(&(many("1") + "\n" + &many("a\n"))).entries.len(), 1);

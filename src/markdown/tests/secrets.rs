@@ -97,6 +97,7 @@ fn look_alikes_are_left_alone() {
     let hash = "3f9a1c7e".repeat(5);
     for text in [
         "password: see the vault",
+        "password: check [the vault](vault.md)",
         "Password reset is done",
         "Password: changed",
         "password rotated: 2026-04-16",

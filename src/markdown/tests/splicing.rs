@@ -57,3 +57,11 @@ fn an_item_closes_what_it_opens() {
     assert_eq!(syntax::item("-", "run\n1. ```"), "- run\n  1. ```\n     ```");
     assert_eq!(syntax::item("-", "a <!-- b\n# c"), "- a <\\!-- b\n  \\# c");
 }
+
+#[test]
+fn each_of_many_copies_has_its_own_anchor() {
+    let document = markdown(&format!("# A\n{0}# B\n{0}# A\n{0}", "- same\n".repeat(20_000)));
+    for entry in 0..document.entries.len() {
+        assert_eq!(document.resolve_entry(&document.entry_anchor(entry)), Some(entry));
+    }
+}
