@@ -83,6 +83,13 @@ mod system {
         metadata.nlink()
     }
 
+    /// Whether the permission bits show, without opening the file, that this user can read it.
+    pub fn is_plainly_readable(metadata: &Metadata) -> bool {
+        static USER: std::sync::LazyLock<u32> = std::sync::LazyLock::new(|| rustix::process::geteuid().as_raw());
+        let needed = if metadata.uid() == *USER { 0o400 } else { 0o044 };
+        metadata.mode() & needed == needed
+    }
+
     pub fn may_write(path: &Path) -> bool {
         rustix::fs::access(path, Access::WRITE_OK).is_ok()
     }
@@ -233,6 +240,10 @@ mod system {
 
     pub fn link_count(_: &Metadata) -> u64 {
         1
+    }
+
+    pub fn is_plainly_readable(_: &Metadata) -> bool {
+        true
     }
 
     pub fn may_write(_: &Path) -> bool {

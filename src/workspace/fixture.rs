@@ -1,7 +1,6 @@
-//! Workspaces and files for unit tests.
+//! Workspaces for unit tests.
 
-use super::{File, Folders, Layouts, Listed, Settings, Workspace};
-use crate::markdown::Form;
+use super::{Folders, Workspace};
 use crate::runtime::Host;
 
 pub struct Fixture {
@@ -21,10 +20,4 @@ pub fn workspace(files: &[(&str, &str)]) -> Fixture {
     let host = Host { home: scratch.path().into(), cwd: root.clone(), vars: Default::default() };
     let workspace = Workspace::open(&root, &host, &Folders::within(scratch.path()), None).unwrap();
     Fixture { workspace, _scratch: scratch }
-}
-
-/// A file that is on no disk.
-pub fn file(path: &str, text: &str) -> File {
-    let listed: Listed = Layouts::new(&Settings::default(), false).classify(path).unwrap();
-    File::new(listed, text.as_bytes(), if path.ends_with(".json") { Form::Conversation } else { Form::Markdown })
 }

@@ -9,6 +9,7 @@ use super::layout::FolderRules;
 use super::paths::check_name;
 use super::{Listed, Listing, Skipped, Stamp, Workspace};
 use crate::error::{IoContext, Result};
+use crate::platform;
 
 const BATCH: usize = 128;
 const DEEPEST: usize = 16;
@@ -190,6 +191,11 @@ impl Inspector<'_> {
 
     fn stamp(&self, path: &str, entry: &DirEntry, is_link: bool) -> Result<Stamp> {
         let metadata = if is_link { entry.path().metadata() } else { entry.metadata() };
-        Ok(Stamp::new(&check_readable(path, metadata.doing("read", path)?)?, self.listed_at))
+        let metadata = check_readable(path, metadata.doing("read", path)?)?;
+        // Otherwise a search would leave the file out without a word.
+        if !platform::is_plainly_readable(&metadata) {
+            std::fs::File::open(entry.path()).doing("read", path)?;
+        }
+        Ok(Stamp::new(&metadata, self.listed_at))
     }
 }
