@@ -92,6 +92,12 @@ impl Gauge {
         }
     }
 
+    /// A gauge with no files, for work that doesn't depend on what loads.
+    pub fn empty(runtime: Runtime) -> Self {
+        let load = Load { unit: runtime.unit(), used: 0, limit: None, files: Vec::new() };
+        Self::new(runtime, Session::Main, load, Meter::default())
+    }
+
     /// Adds a file that the runtime doesn't load.
     pub fn add_unloaded(&mut self, path: &str, source: String, state: FileState, count: &dyn Fn(&str) -> usize) {
         let load = LoadedFile {

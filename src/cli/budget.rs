@@ -10,7 +10,7 @@ use crate::runtime::Session;
 /// Show what the agent will and won't see at the start of a session
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  memtend budget --session subagent\n  memtend budget --fit && memtend approve --all && memtend apply"
+    after_help = "Examples:\n  memtend budget --session subagent\n  memtend budget --fit; memtend approve --all && memtend apply"
 )]
 pub struct Args {
     /// main, group, cron or subagent

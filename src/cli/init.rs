@@ -26,3 +26,10 @@ pub fn run(engine: &Engine, args: &Args, out: &mut Output) -> Result<Exit> {
     }
     Ok(Exit::Done)
 }
+
+/// For a command that is about to write under `memory/`.
+pub fn warn_of_first_run(engine: &Engine, out: &mut Output) {
+    if let Some(warning) = engine.first_run_warning("memory/") {
+        out.warn(format!("warning: {warning}"));
+    }
+}

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::{Exit, Output, values};
+use super::{Exit, Output, init, values};
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::markdown::syntax;
@@ -27,14 +27,14 @@ pub enum NextCommand {
 
 pub fn run(engine: &Engine, args: Args, out: &mut Output) -> Result<Exit> {
     let text = args.text.read()?;
-    warn_of_first_run(engine, out);
+    init::warn_of_first_run(engine, out);
     report(&engine.log(&engine.list(), &text)?, out)
 }
 
 pub fn next(engine: &Engine, command: NextCommand, out: &mut Output) -> Result<Exit> {
     if let NextCommand::Add(text) = command {
         let text = text.read()?;
-        warn_of_first_run(engine, out);
+        init::warn_of_first_run(engine, out);
         return report(&engine.add_next(&engine.list(), &text)?, out);
     }
     let notes = engine.next_notes(&engine.list())?;
@@ -47,10 +47,6 @@ pub fn next(engine: &Engine, command: NextCommand, out: &mut Output) -> Result<E
         out.say("NEXT.md has no entries.");
     }
     Ok(Exit::Done)
-}
-
-fn warn_of_first_run(engine: &Engine, out: &mut Output) {
-    engine.first_run_warning("memory/").iter().for_each(|warning| out.warn(format!("warning: {warning}")));
 }
 
 fn report(place: &Place, out: &mut Output) -> Result<Exit> {

@@ -1,5 +1,3 @@
-use serde_json::json;
-
 use super::{Exit, Output, values};
 use crate::engine::{Engine, Request};
 use crate::error::Result;
@@ -70,9 +68,7 @@ pub fn run(engine: &Engine, command: Command, out: &mut Output) -> Result<Exit> 
         Command::Remove { place } => Request::Remove { place },
     };
     let proposal = engine.propose(&request, &engine.caller.name)?;
-    out.json(
-        || json!({"id": proposal.id, "kind": proposal.kind, "target": proposal.target(), "text": proposal.text()}),
-    );
+    out.json(|| proposal.receipt());
     out.diffs(&engine.steps(&proposal));
     out.say(format!("Queued as {}. Nothing is written until it is approved.", proposal.id));
     Ok(Exit::Done)

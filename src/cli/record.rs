@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::{Exit, Output};
+use super::{Exit, Output, init};
 use crate::engine::{Engine, RecordKind};
 use crate::error::Result;
 
@@ -16,7 +16,7 @@ pub enum Command {
 }
 
 pub fn run(engine: &Engine, kind: RecordKind, Command::Add { name }: &Command, out: &mut Output) -> Result<Exit> {
-    engine.first_run_warning("memory/").iter().for_each(|warning| out.warn(format!("warning: {warning}")));
+    init::warn_of_first_run(engine, out);
     let path = engine.add_record(kind, &name.join(" "))?;
     out.json(|| json!({"path": path}));
     out.say(format!("Created {path}, and listed it in its index."));

@@ -1,7 +1,7 @@
 use chrono::NaiveDate;
 use serde_json::json;
 
-use super::{Exit, Output, values};
+use super::{Exit, Output, init, values};
 use crate::engine::Engine;
 use crate::error::Result;
 
@@ -21,6 +21,9 @@ pub struct Args {
 
 pub fn run(engine: &Engine, args: &Args, out: &mut Output) -> Result<Exit> {
     let report = engine.reflect(args.since, args.until)?;
+    if args.save {
+        init::warn_of_first_run(engine, out);
+    }
     let path = args.save.then(|| engine.save_report(&report)).transpose()?;
     out.json(|| json!({"report": report, "path": path}));
     out.say(path.map_or_else(|| report.to_markdown(), |path| format!("Saved {path}")));

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::{Exit, Output, values};
+use super::{Exit, Output, init, values};
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::markdown::plural;
@@ -33,7 +33,7 @@ pub enum Command {
 pub fn run(engine: &Engine, command: Command, out: &mut Output) -> Result<Exit> {
     match command {
         Command::Add { role, text, id } => {
-            engine.first_run_warning("memory/").iter().for_each(|warning| out.warn(format!("warning: {warning}")));
+            init::warn_of_first_run(engine, out);
             let path = engine.add_message(id.as_deref(), &role, &text.read()?)?;
             out.json(|| json!({"path": path}));
             out.say(format!("Added to {path}"));

@@ -89,9 +89,10 @@ impl Engine {
     pub fn preview(&self, proposals: Option<Vec<Proposal>>) -> Result<Preview> {
         self.store().check_format()?;
         let listing = self.list();
-        let proposals = proposals.unwrap_or_else(|| {
+        let mut proposals = proposals.unwrap_or_else(|| {
             self.current_ledger(&listing).0.proposals(State::Approved).into_iter().cloned().collect()
         });
+        proposals.retain(|proposal| self.may_see_all_of(proposal));
         let plan = self.plan(&listing, proposals, &mut |path| self.read_unlocked(path))?;
         let mut preview = self.preview_writes(&listing, &plan.writes);
         preview.cards = plan.written.len();
@@ -206,7 +207,7 @@ impl Engine {
         let operation = if plan.writes.is_empty() {
             writer.record(&records).map(|()| None)?
         } else {
-            Some(self.write(writer, describe(&plan.written, &done), plan.writes, &records, route)?)
+            Some(self.write(writer, describe(&plan.written), plan.writes, &records, route)?)
         };
         Ok(Applied {
             operation,
@@ -247,7 +248,8 @@ impl Engine {
     }
 }
 
-fn describe(written: &[Proposal], done: &[&Proposal]) -> Operation {
+/// Handed-off cards are among its cards: undoing our half of a move has to call off the agent's half.
+fn describe(written: &[Proposal]) -> Operation {
     let summary = match written {
         [only] => format!("{}: {}", only.kind, only.title),
         _ => {
@@ -259,14 +261,14 @@ fn describe(written: &[Proposal], done: &[&Proposal]) -> Operation {
         }
     };
     let proposers: BTreeSet<&str> = written.iter().map(|proposal| proposal.proposer.as_str()).collect();
-    let note = |proposal: &&Proposal| CardNote {
+    let note = |proposal: &Proposal| CardNote {
         id: proposal.id.clone(),
         kind: proposal.kind,
         title: proposal.title.clone(),
         proposer: proposal.proposer.clone(),
     };
     Operation {
-        cards: done.iter().map(note).collect(),
+        cards: written.iter().map(note).collect(),
         ..Operation::new(OperationKind::Apply, summary, &proposers.into_iter().collect::<Vec<_>>().join(", "))
     }
 }

@@ -108,10 +108,8 @@ impl Engine {
             limit: (workspace.settings.store_limit_mb as usize) << 20,
         };
         let mut gauge = Gauge::new(workspace.setup.runtime(), session, load, store);
-        gauge.files.retain(|file| {
-            listing.get(&file.path).is_some()
-                || workspace.layouts.classify(&file.path).is_none_or(|file| self.may_see(&file))
-        });
+        // The placeholder for a missing file gives the workspace's absolute path.
+        gauge.files.retain(|file| self.may_see_path(&file.path) && !(self.is_confined && file.missing));
         gauge.problems.extend(workspace.setup.config_problem().into_iter().chain(trust.problem()).map(str::to_owned));
 
         let unloaded = files

@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 
 use super::Engine;
 use crate::error::{Error, Result};
-use crate::markdown::Edit;
+use crate::markdown::{Edit, secrets};
 use crate::review::{Action, Change, Decision, Ledger, Proposal, Record, State, hand_off};
 use crate::runtime::{Trust, is_guarded};
 use crate::store::{FileWrite, Operation, Writer};
@@ -102,7 +102,9 @@ pub(super) fn arrivals(ledger: &Ledger, files: &[Arc<File>], now: DateTime<Utc>)
             .filter(|change| !is_guarded(&change.path) && !matches!(change.as_edit(), Some(Edit::Keep { .. })))
             .cloned()
             .collect();
-        if changes.is_empty() {
+        // The agent was sent the text without its secrets, so the old place still has their only copy.
+        let mut sent = agents_part(proposal).filter_map(|change| change.as_edit()?.text());
+        if changes.is_empty() || sent.any(|text| !secrets::find(text).is_empty()) {
             return Decision::bare(&proposal.id, State::Applied, now);
         }
         let sources = proposal.sources.iter().filter(|source| !is_guarded(&source.place.path)).cloned().collect();

@@ -20,7 +20,10 @@ impl Engine {
         Ok((
             operations
                 .into_iter()
-                .map(|operation| HistoryItem { is_undone: undone.contains(&operation.id), operation })
+                .map(|operation| HistoryItem {
+                    is_undone: undone.contains(&operation.id),
+                    operation: self.screened(operation),
+                })
                 .collect(),
             errors,
         ))
@@ -28,6 +31,7 @@ impl Engine {
 
     pub fn operation_diff(&self, id: u64) -> Result<(Operation, Vec<FileDiff>)> {
         let operation = self.store().operation(id)?;
+        self.check_may_see_operation(&operation)?;
         let diffs = self.diffs(&self.store().writes(&operation)?);
         Ok((operation, diffs))
     }
@@ -57,6 +61,7 @@ impl Engine {
 
     pub fn preview_undo(&self, id: Option<u64>) -> Result<(Operation, Preview)> {
         let operation = self.to_undo(id)?;
+        self.check_may_see_operation(&operation)?;
         let writes = self.store().inverse_by(&operation, |path| self.read_unlocked(path))?;
         Ok((operation, self.preview_writes(&self.list(), &writes)))
     }

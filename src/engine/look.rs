@@ -85,6 +85,7 @@ impl Engine {
         self.seen_operation.store(store.newest_operation(), Ordering::Relaxed);
         let (operations, unreadable) = store.operations(RECENT_OPERATIONS);
         let (mut ledger, damage) = store.ledger();
+        self.screen_ledger(&mut ledger);
         let digests = self.digests(&mut listing);
         let usual = self.usual_start(&listing);
         let review_since = since.unwrap_or(ledger.review_since.map_or(usual, |pinned| pinned.min(usual)));
@@ -187,7 +188,8 @@ impl Engine {
 
     /// Runs the detectors, and remembers the files for the next time.
     pub fn review(&self, look: &Look) -> Review {
-        let review = review::review(&look.context());
+        let mut review = review::review(&look.context());
+        self.screen_review(&mut review);
         self.hold_copies(look, &review);
         self.record_growth(&look.listing, &look.gauge);
         review

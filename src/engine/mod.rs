@@ -16,12 +16,14 @@ mod guard;
 mod history;
 mod look;
 mod losses;
+mod page;
 mod plan;
 mod propose;
 mod purge;
 mod records;
 mod search;
 mod session;
+mod sight;
 mod snapshots;
 mod topics;
 
@@ -43,6 +45,7 @@ pub use gauge::Budget;
 pub use guard::Route;
 pub use history::HistoryItem;
 pub use look::Look;
+pub use page::Page;
 pub use propose::Request;
 pub use purge::PurgePlan;
 pub use records::{Note, RecordKind};
@@ -51,7 +54,7 @@ use crate::budget::Tokens;
 use crate::error::{Error, Result};
 use crate::runtime::{Host, Runtime};
 use crate::store::{Store, Writer, read_for_user};
-use crate::workspace::{File, Folders, Listed, Listing, Role, Workspace};
+use crate::workspace::{File, Folders, Listed, Listing, Workspace};
 
 /// Who is calling, and from where.
 #[derive(Clone, Debug)]
@@ -69,6 +72,8 @@ pub struct Caller {
 pub struct Engine {
     pub workspace: Workspace,
     pub caller: Caller,
+    /// See [`Engine::confined`].
+    is_confined: bool,
     tokens: OnceLock<Tokens>,
     /// The files of the last look, so that the next one parses only what has changed.
     parsed: Mutex<Vec<Arc<File>>>,
@@ -82,6 +87,7 @@ impl Engine {
         Ok(Self {
             workspace,
             caller,
+            is_confined: false,
             tokens: OnceLock::new(),
             parsed: Mutex::default(),
             seen_operation: AtomicU64::new(0),
@@ -117,11 +123,6 @@ impl Engine {
             return Err(Error::new("a sub-agent can only read and propose (MEMTEND_ROLE=subagent)", hint));
         }
         Ok(())
-    }
-
-    /// MEMORY.md is for main sessions.
-    fn may_see(&self, file: &Listed) -> bool {
-        !(self.caller.is_subagent && file.role() == Role::Memory)
     }
 
     /// The memory files that this caller may see.

@@ -1,12 +1,13 @@
 //! Queues changes that someone asks for.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::{Engine, Look};
+use crate::budget::Gauge;
 use crate::error::{Error, Result};
-use crate::markdown::Form;
-use crate::review::{self, Decision, Fit, Kind, Proposal, Record, State, manual};
-use crate::workspace::{File, Listed, Listing, Role};
+use crate::markdown::{Form, secrets};
+use crate::review::{self, Context, Decision, Fit, Kind, Ledger, Proposal, Record, State, Upkeep, manual};
+use crate::workspace::{EntryRef, File, Listed, Listing, Role};
 
 /// The longest text that one entry can be given as.
 const MAX_TEXT_BYTES: usize = 1 << 20;
@@ -35,16 +36,29 @@ pub(super) fn check_text(text: &str) -> Result<()> {
     }
 }
 
+fn check_heading(title: &str) -> Result<()> {
+    if title.trim().is_empty() || title.len() > 500 || title.contains(char::is_control) || title.contains("<!--") {
+        return Err(Error::new("that can't be the title of a section", "give one short line of plain text"));
+    }
+    Ok(())
+}
+
+/// `text` as the entry's new block, under the runtime's marker comments if it has any.
+fn reworded(context: &Context, entry: EntryRef, text: &str) -> Result<String> {
+    if text.contains(secrets::MASK) && !entry.text().contains(secrets::MASK) {
+        let cause = "the text holds a mask, which would take the place of the secret behind it";
+        return Err(Error::new(cause, "propose a new entry beside it, or edit it in `memtend`"));
+    }
+    let block = entry.block();
+    let markers = block.lines().take_while(|line| line.starts_with("<!--") && line.trim_end().ends_with("-->"));
+    Ok(markers.flat_map(|line| [line, "\n"]).collect::<String>() + &context.as_entry(entry.path(), text))
+}
+
 impl Engine {
     /// A memory file that exists, and that this caller may see.
     pub fn file(&self, listing: &Listing, name: &str) -> Result<Arc<File>> {
         let named = self.workspace.name_file(name)?;
-        if !self.may_see(&named) {
-            return Err(Error::new(
-                format!("{} is for main sessions only", named.path),
-                "ask the main session for what you need",
-            ));
-        }
+        self.check_may_see(&named)?;
         let missing = || match listing.skipped.iter().find(|skipped| skipped.path == named.path) {
             Some(skipped) => skipped.error.clone(),
             None => Error::new(
@@ -83,6 +97,7 @@ impl Engine {
         let path =
             if exists_elsewhere && !named.path.contains('/') { listing.path_for(named.role()) } else { named.path };
         self.workspace.real_path(&path)?;
+        self.check_reach(&path)?;
         if self.workspace.form(&path) == Form::Conversation {
             return Err(Error::new(
                 format!("{path} is a conversation, and takes no entries"),
@@ -103,58 +118,88 @@ impl Engine {
     }
 
     pub fn propose(&self, request: &Request, proposer: &str) -> Result<Proposal> {
-        let look = self.look(self.list_some()?, self.today().succ_opt());
-        let (context, listing) = (look.context(), &look.listing);
-        let editable = |place: &str| {
-            self.locate(listing, place).and_then(|(file, entry)| Self::check_editable(&file).map(|()| (file, entry)))
+        // Wording and placing an entry takes the curated files alone, which is far less than a review reads.
+        let listing = self.list_some()?;
+        let curated = listing.files.iter().filter(|file| !file.is_raw_record());
+        let files: Vec<Arc<File>> = curated.filter_map(|file| self.read(file).ok()).collect();
+        let context = Context {
+            now: self.now(),
+            review_since: self.today(),
+            ages: self.workspace.settings.ages,
+            setup: &self.workspace.setup,
+            layouts: &self.workspace.layouts,
+            listing: &listing,
+            files: &files,
+            gauge: &Gauge::empty(self.workspace.setup.runtime()),
+            ledger: &Ledger::default(),
+            upkeep: &Upkeep::default(),
+            corpus: &OnceLock::new(),
+            curated: OnceLock::new(),
         };
-        let proposal = match request {
+        let proposal = self.proposal_for(request, &context, proposer)?;
+        self.queue(std::slice::from_ref(&proposal), Vec::new())?;
+        Ok(proposal)
+    }
+
+    fn proposal_for(&self, request: &Request, context: &Context, proposer: &str) -> Result<Proposal> {
+        let listing = context.listing;
+        // A sub-agent may propose into a file that it can't see.
+        let whole_listing = self.has_narrow_view().then(|| self.workspace.list());
+        let targets = whole_listing.as_ref().unwrap_or(listing);
+        let editable = |place: &str| -> Result<(Arc<File>, usize)> {
+            let (file, entry) = self.locate(listing, place)?;
+            Self::check_editable(&file)?;
+            Ok((file, entry))
+        };
+        Ok(match request {
             Request::Add { text, to, section } => {
                 check_text(text)?;
-                manual::add(&context, text, &self.target(listing, to)?, section.as_deref(), proposer)
+                section.as_deref().map(check_heading).transpose()?;
+                manual::add(context, text, &self.target(targets, to)?, section.as_deref(), proposer)
             }
             Request::Promote { place, to, text } => {
                 text.as_deref().map(check_text).transpose()?;
-                let ((file, entry), to) =
-                    (self.locate(listing, place)?, to.as_ref().map(|to| self.target(listing, to)).transpose()?);
-                manual::promote(&context, file.entry(entry), to.as_deref(), text.as_deref(), proposer)
+                let (file, entry) = self.locate(listing, place)?;
+                let to = self.target(targets, &to.clone().unwrap_or_else(|| targets.long_term_path()))?;
+                manual::promote(context, file.entry(entry), Some(&to), text.as_deref(), proposer)
             }
             Request::Move { place, to, section } => {
+                section.as_deref().map(check_heading).transpose()?;
                 let (file, entry) = editable(place)?;
-                manual::relocate(&context, file.entry(entry), &self.target(listing, to)?, section.as_deref(), proposer)
+                manual::relocate(context, file.entry(entry), &self.target(targets, to)?, section.as_deref(), proposer)
             }
             Request::Edit { place, text } => {
                 check_text(text)?;
                 let (file, entry) = editable(place)?;
-                manual::edit(file.entry(entry), &context.as_entry(&file.path, text), proposer)
+                manual::edit(file.entry(entry), &reworded(context, file.entry(entry), text)?, proposer)
             }
             Request::Remove { place } => {
-                editable(place).map(|(file, entry)| manual::remove(file.entry(entry), proposer))?
+                let (file, entry) = editable(place)?;
+                manual::remove(file.entry(entry), proposer)
             }
-        };
-        self.queue(&look, std::slice::from_ref(&proposal), Vec::new())?;
-        Ok(proposal)
+        })
     }
 
     /// Sub-agents may do this too. A card that a person has already touched stays as it is.
-    fn queue(&self, look: &Look, proposals: &[Proposal], mut records: Vec<Record>) -> Result<()> {
-        let is_untouched = |proposal: &&Proposal| {
-            let earlier = look.ledger.decisions.get(&proposal.id);
-            let is_correction = proposal.kind == Kind::Categorize;
-            is_correction
-                || earlier.is_none_or(|earlier| {
-                    earlier.state.is_settled()
-                        || (earlier.state == State::Open && earlier.proposal.as_ref().is_none_or(|kept| !kept.edited))
-                })
-        };
+    fn queue(&self, proposals: &[Proposal], mut records: Vec<Record>) -> Result<()> {
+        if proposals.is_empty() && records.is_empty() {
+            return Ok(());
+        }
         let now = self.caller.clock.now();
-        records.extend(
-            proposals
-                .iter()
-                .filter(is_untouched)
-                .map(|proposal| Record::from(Decision::on(proposal, State::Open, now))),
-        );
-        if records.is_empty() { Ok(()) } else { self.store().lock(now)?.record(&records) }
+        let writer = self.store().lock(now)?;
+        // Read under the lock, so that a decision of a moment ago counts.
+        let ledger = if let [only] = proposals { writer.ledger_of(&only.id)? } else { writer.ledger().0 };
+        let is_untouched = |earlier: &Decision| {
+            let is_edited = earlier.proposal.as_ref().is_some_and(|kept| kept.edited);
+            earlier.state.is_settled() || (earlier.state == State::Open && !is_edited)
+        };
+        let is_wanted = |proposal: &&Proposal| {
+            let is_correction = proposal.kind == Kind::Categorize && !self.caller.is_subagent;
+            is_correction || ledger.decisions.get(&proposal.id).is_none_or(is_untouched)
+        };
+        let opened = proposals.iter().filter(is_wanted).map(|proposal| Decision::on(proposal, State::Open, now));
+        records.extend(opened.map(Record::from));
+        writer.record(&records)
     }
 
     /// Queues the changes that make the long-term file fit, in place of those of an earlier fit.
@@ -169,7 +214,7 @@ impl Engine {
             .unsettled()
             .filter(is_outdated)
             .map(|(old, _)| Decision::bare(&old.id, State::Withdrawn, self.caller.clock.now()).into());
-        self.queue(look, &fit.proposals, withdrawn.collect())?;
+        self.queue(&fit.proposals, withdrawn.collect())?;
         Ok(fit)
     }
 
@@ -178,7 +223,7 @@ impl Engine {
         proposals.retain(|proposal| {
             matches!(look.ledger.state(&proposal.id), None | Some(State::Applied | State::Withdrawn))
         });
-        self.queue(look, &proposals, Vec::new())?;
+        self.queue(&proposals, Vec::new())?;
         Ok(proposals)
     }
 
@@ -196,7 +241,7 @@ impl Engine {
             _ => return stays(&format!("belongs to the {} tier", file.tier.name)),
         }
         let proposal = review::categorize(&look.context(), &file, role, &self.caller.name);
-        self.queue(look, std::slice::from_ref(&proposal), Vec::new())?;
+        self.queue(std::slice::from_ref(&proposal), Vec::new())?;
         Ok(proposal)
     }
 }

@@ -5,7 +5,7 @@ use chrono::NaiveDate;
 use super::propose::check_text;
 use super::{Engine, Route};
 use crate::error::{Error, Result};
-use crate::markdown::{links, secrets, syntax};
+use crate::markdown::{lines, links, secrets, syntax};
 use crate::review::reflect::{self, Report};
 use crate::review::{Action, Change, Kind, Proposal, registry};
 use crate::store::{FileWrite, Operation, OperationKind};
@@ -24,6 +24,13 @@ pub struct Note {
     pub place: Place,
     pub heading: String,
     pub text: String,
+}
+
+/// Text for a file that nobody reviews first. An escape sequence in it would run in the terminal of whoever prints
+/// the file, and a comment could pass for a runtime's marker.
+fn defused(text: &str) -> String {
+    let is_unsafe = |c: char| c.is_control() && c != '\n' && c != '\t';
+    lines::to_lf(text.trim()).replace(is_unsafe, "\u{fffd}").replace("<!--", "<\\!--")
 }
 
 impl Engine {
@@ -102,14 +109,10 @@ impl Engine {
     fn append(&self, listing: &Listing, path: &str, text: &str) -> Result<Place> {
         self.check_may_write()?;
         check_text(text)?;
+        self.check_reach(path)?;
         let file = listing.get(path).and_then(|listed| self.read(listed).ok());
-        // An escape sequence in a log would run in the terminal of whoever prints it.
-        let text =
-            crate::markdown::lines::to_lf(text).replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}");
-        let block = syntax::item(
-            file.as_ref().map_or("-", |file| file.document.bullet_marker()),
-            syntax::without_bullet(text.trim()),
-        );
+        let marker = file.as_ref().map_or("-", |file| file.document.bullet_marker());
+        let block = syntax::item(marker, syntax::without_bullet(&defused(text)));
         let line = self.writer()?.append(path, &templates::starting_text(path), &block)?;
         Ok(Place { path: path.into(), line, end_line: line + block.matches('\n').count() })
     }
@@ -117,9 +120,11 @@ impl Engine {
     /// Writes a new record and its index line, and gives its path.
     pub fn add_record(&self, kind: RecordKind, name: &str) -> Result<String> {
         check_text(name)?;
-        let (noun, folder) =
-            if kind == RecordKind::Project { ("project", "memory/projects") } else { ("agent", "memory/agents") };
-        let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
+        let (noun, folder) = match kind {
+            RecordKind::Project => ("project", "memory/projects"),
+            RecordKind::Agent => ("agent", "memory/agents"),
+        };
+        let name = defused(name).split_whitespace().collect::<Vec<_>>().join(" ");
         let (path, index_path) = (format!("{folder}/{}.md", syntax::slug(&name)), format!("{folder}/_index.md"));
         let mut writer = self.writer()?;
         let listing = self.list();

@@ -4,13 +4,13 @@ use super::Engine;
 use crate::error::{Error, Result};
 use crate::search::{Hit, Index, Query, Related};
 use crate::store::Progress;
-use crate::workspace::{EntryRef, Listed, Listing};
+use crate::workspace::{EntryRef, Listing};
 
 impl Engine {
     /// The index, brought up to date.
     pub fn index(&self, listing: &Listing, progress: Progress) -> Index {
-        // One index serves every caller, so a sub-agent's narrower listing mustn't shape it.
-        if self.caller.is_subagent {
+        // One index serves every caller, so a narrower listing mustn't shape it.
+        if self.has_narrow_view() {
             Index::open(&self.workspace, &self.workspace.list(), progress)
         } else {
             Index::open(&self.workspace, listing, progress)
@@ -18,13 +18,8 @@ impl Engine {
     }
 
     fn hidden_paths(&self) -> Vec<String> {
-        let names = self.workspace.layouts.tiers().iter().flat_map(|tier| &tier.paths);
-        let exact: Vec<String> = names
-            .filter(|path| self.workspace.layouts.classify(path).is_some_and(|file| !self.may_see(&file)))
-            .cloned()
-            .collect();
-        let listed = if exact.is_empty() { Vec::new() } else { self.workspace.list().files };
-        listed.into_iter().filter(|file: &Listed| !self.may_see(file)).map(|file| file.path).collect()
+        let files = if self.has_narrow_view() { self.workspace.list().files } else { Vec::new() };
+        files.into_iter().filter(|file| !self.may_see(file)).map(|file| file.path).collect()
     }
 
     pub fn search(&self, index: &Index, query: Query) -> Result<Vec<Hit>> {

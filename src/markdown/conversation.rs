@@ -30,6 +30,15 @@ pub struct Message {
 }
 
 impl Conversation {
+    /// The field with the time of the newest message, which only memtend writes.
+    pub const UPDATED: &str = "updated";
+
+    /// When the newest message was added, if that is known, or else when the conversation began.
+    pub fn last_active(&self) -> Option<chrono::DateTime<chrono::FixedOffset>> {
+        let updated = self.other.get(Self::UPDATED).and_then(Value::as_str);
+        updated.and_then(|time| chrono::DateTime::parse_from_rfc3339(time).ok()).max(self.time())
+    }
+
     /// An emptied file is a conversation without messages.
     pub fn parse(text: &str) -> serde_json::Result<Self> {
         if text.trim().is_empty() { Ok(Self::default()) } else { serde_json::from_str(text) }

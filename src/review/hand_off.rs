@@ -1,5 +1,7 @@
 //! Changes as a message that the owner sends to the agent, for files that only the agent should write.
 
+use similar::{DiffOp, DiffTag};
+
 use super::Change;
 use crate::markdown::{Document, Edit, diff, lines, printable, secrets, syntax};
 
@@ -13,6 +15,11 @@ pub fn message(changes: &[Change]) -> String {
         changes.iter().flat_map(|change| change.as_edit().map(|edit| steps(&change.path, edit)).unwrap_or_default());
     for (number, step) in (1..).zip(steps) {
         text.push_str(&format!("\n{number}. {step}\n"));
+    }
+    let mut written = changes.iter().filter_map(|change| change.as_edit()?.text());
+    if written.any(|text| !secrets::find(text).is_empty()) {
+        let note = "stands for a secret. Where the file has that secret already, leave it as it is.";
+        text.push_str(&format!("\n{} {note}\n", secrets::REDACTED));
     }
     printable(&text).into_owned()
 }
@@ -45,13 +52,33 @@ fn steps(path: &str, edit: &Edit) -> Vec<String> {
         Edit::Remove { anchor } => {
             vec![format!("In {path}{}, remove one copy of:\n{}", under(&anchor.heading), outline(&anchor.text))]
         }
-        Edit::Rewrite { from, to } => [("remove", diff::gained(to, from)), ("add", diff::gained(from, to))]
-            .into_iter()
-            .filter(|(_, lines)| !lines.is_empty())
-            .map(|(verb, lines)| format!("In {path}, {verb} these lines:\n{}", quoted(&lines.join("\n"))))
-            .collect(),
+        Edit::Rewrite { from, to } => rewriting(path, from, to),
         Edit::Keep { .. } | Edit::Prune { .. } => Vec::new(),
     }
+}
+
+/// One step for each run of changed lines.
+fn rewriting(path: &str, from: &str, to: &str) -> Vec<String> {
+    // A line from the middle of a key can't be recognised by itself.
+    let (from, to) = (secrets::redact(from), secrets::redact(to));
+    let (old, new) = (diff::contents(&from), diff::contents(&to));
+    let step = |operation: &DiffOp| {
+        let (removed, added) = (old[operation.old_range()].join("\n"), new[operation.new_range()].join("\n"));
+        let above = old[..operation.old_range().start].iter().rfind(|line| !lines::is_blank(line));
+        Some(match (removed.trim().is_empty(), added.trim().is_empty(), above) {
+            _ if operation.tag() == DiffTag::Equal => return None,
+            (true, true, _) => return None,
+            (false, true, _) => format!("In {path}, remove:\n{}", quoted(&removed)),
+            (false, false, _) => format!("In {path}, replace:\n{}\nwith:\n{}", quoted(&removed), quoted(&added)),
+            (true, false, Some(line)) => format!("In {path}, below:\n{}\nadd:\n{}", quoted(line), quoted(&added)),
+            (true, false, None) => format!("In {path}, at the start, add:\n{}", quoted(&added)),
+        })
+    };
+    let steps: Vec<String> = diff::operations(&old, &new).iter().filter_map(step).collect();
+    if steps.is_empty() && from.contains(secrets::REDACTED) {
+        return vec![format!("In {path}, a secret has to change. Ask me for it.")];
+    }
+    steps
 }
 
 /// A fence longer than any in the text, so that the text can't close it.

@@ -321,6 +321,11 @@ impl Proposal {
         sources.map(|source| source.place.path.as_str()).chain(self.target()).chain(changed)
     }
 
+    /// What its proposer is told once it is queued.
+    pub fn receipt(&self) -> serde_json::Value {
+        serde_json::json!({"id": self.id, "kind": self.kind, "target": self.target(), "text": self.text()})
+    }
+
     pub fn is_from_fit(&self) -> bool {
         self.rank >= rank::FIT
     }

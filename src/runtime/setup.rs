@@ -146,15 +146,15 @@ impl Setup {
     /// The prefix under which the agent can still reach text that has left MEMORY.md.
     pub fn topic_folder(&self) -> Option<&'static str> {
         match self.runtime() {
-            Runtime::OpenClaw | Runtime::Codex | Runtime::Plain => Some("memory/topics/"),
-            Runtime::ClaudeCode => Some(""),
             Runtime::Hermes => None,
+            _ if self.keeps_index() => Some(""),
+            _ => Some("memory/topics/"),
         }
     }
 
     /// Whether MEMORY.md is an index of topic files.
     pub fn keeps_index(&self) -> bool {
-        self.runtime() == Runtime::ClaudeCode
+        matches!(&self.loader, Loader::ClaudeCode(claude) if claude.keeps_index)
     }
 
     /// Whether a log in a sub-folder of `memory/` is never loaded.

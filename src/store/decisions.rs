@@ -35,6 +35,18 @@ impl Store<'_> {
         }
         (ledger, damage)
     }
+
+    /// What has been decided on one card. It parses only the lines that hold the ID.
+    pub fn ledger_of(&self, id: &str) -> Result<Ledger> {
+        let bytes = read_own(&self.path(FILE))?.unwrap_or_default();
+        let mut ledger = Ledger::default();
+        for found in memchr::memmem::find_iter(&bytes, id) {
+            let start = memchr::memrchr(b'\n', &bytes[..found]).map_or(0, |end| end + 1);
+            let end = memchr::memchr(b'\n', &bytes[found..]).map_or(bytes.len(), |length| found + length);
+            serde_json::from_slice(&bytes[start..end]).into_iter().for_each(|record| ledger.add(record));
+        }
+        Ok(ledger)
+    }
 }
 
 fn is_cut_short(line: &[u8]) -> bool {

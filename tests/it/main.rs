@@ -3,6 +3,8 @@
 
 mod sandbox;
 
+mod agents;
+
 mod budget;
 
 mod layouts;

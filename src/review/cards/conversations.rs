@@ -14,7 +14,7 @@ pub fn old<'a>(context: &'a Context) -> impl Iterator<Item = Proposal> + 'a {
         let end_of_day =
             || file.date?.succ_opt()?.and_hms_opt(0, 0, 0)?.and_local_timezone(*context.now.offset()).single();
         let time = conversation
-            .time()
+            .last_active()
             .or_else(end_of_day)
             .filter(|time| context.now - *time > TimeDelta::hours(hours.into()))?;
         let to = context.listing.free_path(&file.path.replacen("short_term/", "short_term/archive/", 1), &[]);

@@ -1,12 +1,14 @@
 //! An index and its files must agree: `_index.md` for projects and sub-agents, MEMORY.md for topics.
 
+use foldhash::{HashMap, HashSet};
+
 use super::{broken_links, rewrite_lines};
 use crate::markdown::links::{self, Link, LinkKind};
-use crate::markdown::{Edit, EntryKind, cues, excerpt, syntax};
+use crate::markdown::{Edit, EntryKind, cues, excerpt, lines, secrets, syntax};
 use crate::review::finding::Found;
 use crate::review::traits::{status, stem, title_of};
 use crate::review::{Change, Code, Context, Finding, Kind, Proposal, Source};
-use crate::workspace::{File, Role};
+use crate::workspace::{EntryRef, File, Role};
 
 pub(super) fn is_index(context: &Context, file: &File) -> bool {
     file.name() == "_index.md" || (file.role() == Role::Memory && context.setup.keeps_index())
@@ -18,82 +20,98 @@ pub(super) fn mismatches(context: &Context) -> Vec<Found> {
         (Role::Agents, "memory/agents/_index.md".to_owned()),
         (Role::Topics, context.listing.path_for(Role::Memory)),
     ];
-    let mut found = Vec::new();
-    for (role, index_path) in registers {
-        let index = context.file(&index_path).filter(|index| is_index(context, index));
-        let links = index.map(|index| links::find(index.text())).unwrap_or_default();
+    registers.iter().flat_map(|(role, index_path)| in_register(context, *role, index_path)).collect()
+}
+
+fn in_register(context: &Context, role: Role, index_path: &str) -> Vec<Found> {
+    let index = context.file(index_path).filter(|index| is_index(context, index));
+    let links = index.map(|index| links::find(index.text())).unwrap_or_default();
+    let mut link_to: HashMap<String, &Link> = HashMap::default();
+    for link in links.iter().rev() {
+        link_to.extend(link.candidates(index_path).into_iter().map(|path| (path, link)));
+    }
+    let topic_links = context.files_in([Role::Topics]).flat_map(|file| links::find(file.text()));
+    let onward: HashSet<String> = topic_links.map(|link| link.target).collect();
+    let names = index.map(names_in).unwrap_or_default();
+    let is_listed_without_link = |record: &File| match role {
         // Part of a long index may have moved into a topic file of its own.
-        let onward: foldhash::HashSet<String> = context
-            .files_in([Role::Topics])
-            .flat_map(|file| links::find(file.text()))
-            .map(|link| link.target)
-            .collect();
-        let folded = index.map(|index| cues::fold(index.text())).unwrap_or_default();
-        let is_record = |file: &&File| {
-            links::folder(&file.path) == links::folder(&index_path)
-                && !file.name().starts_with('_')
-                && file.name() != "README.md"
-        };
-        for record in context.files_in([role]).filter(is_record) {
-            let link = links.iter().find(|link| link.candidates(&index_path).contains(&record.path));
-            let is_named = || {
-                role != Role::Topics
-                    && [title_of(record), stem(record.name())].iter().any(|name| folded.contains(&cues::fold(name)))
-            };
-            match index.zip(link) {
-                Some((index, link)) => found.extend(other_status(index, link, record)),
-                None if is_named() || onward.contains(&record.path) => {}
-                None => found.push(unlisted(index, &index_path, record)),
-            }
+        Role::Topics => onward.contains(&record.path),
+        _ => [title_of(record), stem(record.name())].iter().any(|name| names.contains(&spaced_words(name))),
+    };
+    let is_record = |file: &&File| {
+        links::folder(&file.path) == links::folder(index_path)
+            && !file.name().starts_with('_')
+            && file.name() != "README.md"
+    };
+
+    let mut found = Vec::new();
+    for record in context.files_in([role]).filter(is_record) {
+        match index.zip(link_to.get(&record.path)) {
+            Some((index, link)) => found.extend(other_status(index, link, record)),
+            None if is_listed_without_link(record) => {}
+            None => found.push(unlisted(index, index_path, record)),
         }
-        let Some(index) = index else { continue };
+    }
+    if let Some(index) = index {
         let is_dead = |link: &&Link| link.kind == LinkKind::Markdown && broken_links::is_broken(context, index, link);
         found.extend(links.iter().filter(is_dead).take(super::MOST_PER_FILE).map(|link| dead(index, link)));
     }
     found
 }
 
+/// The words of the lines that could name a record: those that link to no other.
+fn names_in(index: &File) -> String {
+    let titles = index.document.sections.iter().filter(|section| section.level > 1).map(|section| &*section.title);
+    let lines = index.entries().flat_map(|entry| entry.text().lines()).chain(titles);
+    lines.filter(|line| !line.contains(".md)")).map(spaced_words).collect()
+}
+
+/// With a space on both sides of each word, so that "shop" is not found in "workshop".
+fn spaced_words(text: &str) -> String {
+    let folded = cues::fold(text);
+    let words: Vec<&str> = folded.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    format!(" {} ", words.join(" "))
+}
+
 /// The edit that lists a file in an index, as a row if the index is a table.
 pub fn listing(index: Option<&File>, title: &str, target: &str, note: &str) -> Edit {
-    let link = format!("[{}]({target})", title.replace(['[', ']', '|'], ""));
-    let table = index.and_then(|index| index.entries().find(|entry| entry.kind == EntryKind::Table));
-    let Some(table) = table else {
-        let marker = index.map_or("-", |index| index.document.bullet_marker());
-        let joint = if note.is_empty() {
-            ""
-        } else if index.is_some_and(|index| index.role() == Role::Memory) {
-            " — "
-        } else {
-            ": "
-        };
-        return Edit::Insert { section: None, text: format!("{marker} {link}{joint}{note}") };
+    let link = format!("[{}]({target})", secrets::redact(title).replace(['[', ']', '|'], ""));
+    let is_of_topics = index.is_some_and(|index| index.role() == Role::Memory);
+    // MEMORY.md can have tables that list no files.
+    let is_listing =
+        |entry: &EntryRef| entry.kind == EntryKind::Table && (!is_of_topics || entry.text().contains("]("));
+    if let Some(table) = index.and_then(|index| index.entries().find(is_listing)) {
+        return new_row(table, &link, note);
+    }
+    let marker = index.map_or("-", |index| index.document.bullet_marker());
+    let text = match note {
+        "" => format!("{marker} {link}"),
+        _ if is_of_topics => format!("{marker} {link} — {note}"),
+        _ => format!("{marker} {link}: {note}"),
     };
+    Edit::Insert { section: None, text }
+}
+
+fn new_row(table: EntryRef, link: &str, note: &str) -> Edit {
     let header = table.text().lines().next().unwrap_or_default().trim().trim_matches('|');
-    let cell = |(column, name): (usize, &str)| {
-        if column == 0 {
-            link.as_str()
-        } else if cues::is_only(name, cues::Cue::Status) {
-            note
-        } else {
-            ""
-        }
+    let note = note.replace('|', "/");
+    let cell = |(column, name): (usize, &str)| match column {
+        0 => link,
+        _ if cues::is_only(name, cues::Cue::Status) => &note,
+        _ => "",
     };
     let row = header.split('|').enumerate().map(cell).collect::<Vec<_>>().join(" | ");
+    let (above, below) = table.file.text().split_at(table.span.end);
+    let ending = lines::ending(table.file.text());
+    let inserted = if lines::is_ended(above) { format!("| {row} |{ending}") } else { format!("{ending}| {row} |") };
     // As a rewrite, so that several new rows don't all claim the table.
-    Edit::Rewrite {
-        from: format!("{}\n", table.file.text()[..table.span.end].trim_end()),
-        to: format!(
-            "{}\n| {row} |{}",
-            table.file.text()[..table.span.end].trim_end(),
-            crate::markdown::lines::ending(table.file.text())
-        ),
-    }
+    Edit::Rewrite { from: table.file.text().into(), to: format!("{above}{inserted}{below}") }
 }
 
 fn unlisted(index: Option<&File>, index_path: &str, record: &File) -> Found {
     let described =
         record.document.front_matter("description").or_else(|| status(record.entries()).map(|(_, status)| status));
-    let note = excerpt(described.unwrap_or_default(), 120);
+    let note = excerpt(&secrets::redact(described.unwrap_or_default()), 120);
     let edit = listing(index, title_of(record), &links::relative(index_path, &record.path), &note);
     let message = format!("{} is not listed in {index_path}", record.name());
     let repair = Proposal::new(

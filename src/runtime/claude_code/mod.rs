@@ -25,16 +25,23 @@ pub struct ClaudeCode {
     /// The folder that Claude Code is run in. Finding it can take a search, so it waits for the first load.
     project: OnceLock<Option<PathBuf>>,
     pub problem: Option<String>,
+    /// False for a project that keeps its own memory beside its CLAUDE.md. Its other files are no topics.
+    pub keeps_index: bool,
 }
 
 pub fn recognizes(root: &Path) -> bool {
-    root.join(INSTRUCTIONS_FILE).exists() || root.join(".claude").join(INSTRUCTIONS_FILE).exists() || index::is_in(root)
+    has_instructions(root) || index::is_in(root)
+}
+
+fn has_instructions(root: &Path) -> bool {
+    root.join(INSTRUCTIONS_FILE).exists() || root.join(".claude").join(INSTRUCTIONS_FILE).exists()
 }
 
 impl ClaudeCode {
     pub fn new(host: &Host, root: &Path) -> Self {
         let problem = places::settings_error(host, root).map(|error| error.with_defaults("the usual memory folder"));
-        Self { project: OnceLock::new(), problem }
+        let keeps_index = !has_instructions(root) || owns(host, root) || index::is_in(root);
+        Self { project: OnceLock::new(), problem, keeps_index }
     }
 
     fn project(&self, host: &Host, root: &Path) -> Option<&Path> {
