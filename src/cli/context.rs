@@ -24,9 +24,12 @@ pub struct Args {
 
 pub fn run(engine: &Engine, args: &Args, out: &mut Output) -> Result<Exit> {
     let listing = engine.list_some()?;
-    let blocks =
-        with_progress("Indexing", |progress| engine.briefing(&listing, args.session, args.topic.as_deref(), progress))?;
-    match (std::io::stdout().is_terminal(), out.is_json()) {
+    let is_terminal = std::io::stdout().is_terminal();
+    let briefing = if is_terminal { Engine::masked_briefing } else { Engine::briefing };
+    let blocks = with_progress("Indexing", |progress| {
+        briefing(engine, &listing, args.session, args.topic.as_deref(), progress)
+    })?;
+    match (is_terminal, out.is_json()) {
         (true, true) => out.json(|| json!({"blocks": blocks})),
         (true, false) => out.say(Block::join(&blocks)),
         (false, true) => out.exact_json(&json!({"blocks": blocks})),

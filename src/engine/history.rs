@@ -84,8 +84,11 @@ impl Engine {
         // Its cards go back to the queue, or are applied again if it is itself an undo of them.
         let is_redo = writer.is_undoing(&target);
         let (state, now) = (if is_redo { State::Applied } else { State::Open }, self.caller.clock.now());
+        // What is kept of a handed-off card is only the agent's half, which mustn't be made without ours.
+        let (ledger, _) = writer.ledger();
+        let state_of = |id: &str| if ledger.state(id) == Some(State::HandedOff) { State::Withdrawn } else { state };
         let records: Vec<Record> =
-            target.cards.iter().map(|card| Decision::bare(&card.id, state, now).into()).collect();
+            target.cards.iter().map(|card| Decision::bare(&card.id, state_of(&card.id), now).into()).collect();
         let original = if matches!(target.kind, OperationKind::Undo(_)) {
             target.summary.split_once(": ").map_or("", |(_, rest)| rest)
         } else {

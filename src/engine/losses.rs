@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Engine, Look};
-use crate::markdown::{Edit, decode, diff};
+use crate::markdown::{Edit, decode, diff, syntax};
 use crate::review::{Change, Code, Held, Overwritten, Review};
 use crate::store::{Copies, FileRecord, Operation, OperationKind, keep_for_user, line_hashes, read_for_user};
 use crate::workspace::{File, Fingerprint, Listed, Listing, Role};
@@ -190,11 +190,15 @@ impl LineState {
 /// An agent that has reworded our line has not lost it.
 fn is_reworded(ours: &[&str], theirs: &[&str]) -> bool {
     const FEWEST_WORDS: usize = 4;
-    let words = |line: &&str| crate::search::terms(line).into_iter().collect::<BTreeSet<_>>();
+    let words = |line: &&str| {
+        crate::search::terms(syntax::without_checkbox(syntax::without_bullet(line)))
+            .into_iter()
+            .collect::<BTreeSet<_>>()
+    };
     let theirs: Vec<BTreeSet<String>> = theirs.iter().rev().take(500).map(words).collect();
     let shares_most_words = |ours: &BTreeSet<String>, theirs: &BTreeSet<String>| {
         let shorter = ours.len().min(theirs.len()).max(FEWEST_WORDS);
-        4 * ours.intersection(theirs).count() > 3 * shorter
+        (ours == theirs && !ours.is_empty()) || 4 * ours.intersection(theirs).count() > 3 * shorter
     };
     ours.iter().take(20).map(words).any(|ours| theirs.iter().any(|theirs| shares_most_words(&ours, theirs)))
 }

@@ -219,10 +219,23 @@ impl Engine {
     }
 
     pub fn organize(&self, look: &Look) -> Result<Vec<Proposal>> {
-        let mut proposals = review::organize(&look.context(), "organize");
-        proposals.retain(|proposal| {
-            matches!(look.ledger.state(&proposal.id), None | Some(State::Applied | State::Withdrawn))
-        });
+        let context = look.context();
+        let unless_queued = |fresh: Proposal| {
+            let Some(earlier) = look.ledger.decisions.get(&fresh.id) else { return Some(fresh) };
+            match earlier.state {
+                State::Applied | State::Withdrawn => Some(fresh),
+                // Another file has taken its name since. It keeps its tier, which a person may have chosen.
+                State::Open => {
+                    let rival = look.listing.get(earlier.proposal.as_ref()?.target()?)?;
+                    let file = look.listing.get(&fresh.sources[0].place.path)?;
+                    let renamed = review::categorize(&context, file, rival.role(), "organize");
+                    Some(Proposal { reason: earlier.proposal.as_ref()?.reason.clone(), ..renamed })
+                }
+                _ => None,
+            }
+        };
+        let proposals: Vec<Proposal> =
+            review::organize(&context, "organize").into_iter().filter_map(unless_queued).collect();
         self.queue(&proposals, Vec::new())?;
         Ok(proposals)
     }

@@ -99,7 +99,11 @@ impl Engine {
     }
 
     pub fn log(&self, listing: &Listing, text: &str) -> Result<Place> {
-        self.append(listing, &listing.log_path(self.today()), text)
+        let mut path = listing.log_path(self.today());
+        if self.workspace.setup.loads_logs_only_from_memory_folder() {
+            path = format!("memory/{}", links::file_name(&path));
+        }
+        self.append(listing, &path, text)
     }
 
     pub fn add_next(&self, listing: &Listing, text: &str) -> Result<Place> {

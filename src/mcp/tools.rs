@@ -33,7 +33,7 @@ impl Server {
     fn context(&self, Parameters(arguments): Parameters<arguments::Context>) -> CallToolResult {
         self.answer(|engine| {
             let topic = arguments.topic.as_deref();
-            let blocks = engine.briefing(&engine.list_some()?, arguments.session, topic, &|_, _| {})?;
+            let blocks = engine.masked_briefing(&engine.list_some()?, arguments.session, topic, &|_, _| {})?;
             Ok(Block::join(&blocks).into())
         })
     }

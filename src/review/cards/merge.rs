@@ -60,11 +60,14 @@ pub fn duplicates(context: &Context) -> Vec<Found> {
 fn can_merge(entry: EntryRef) -> bool {
     let is_step =
         syntax::bullet(&entry.file.text()[entry.span.clone()]).is_some_and(|(marker, _)| marker.ends_with(['.', ')']));
+    // A topic's line in MEMORY.md sums the topic up, and neither can stand for the other.
+    let is_index_line = entry.role() == Role::Memory && entry.text().starts_with('[') && entry.text().contains(".md)");
     let is_long_enough = entry.text().len() > 60 || terms(entry.text()).len() >= 3;
     is_long_enough
         && entry.kind != EntryKind::Code
         && !(is_step && entry.role() == Role::Procedural)
         && !entry.file.name().starts_with('_')
+        && !is_index_line
 }
 
 /// The project, person or procedure that an entry speaks of without naming it.

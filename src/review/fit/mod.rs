@@ -145,19 +145,13 @@ impl Plan<'_, '_> {
 
     /// The plan with as many pointers as leave the file fitting. If none does, the one that comes nearest.
     fn with_moves(self, folder: &str, parts: &[Part]) -> Self {
-        let mut left = self.excess;
-        let needed = parts.iter().take_while(|part| {
-            let is_needed = left.is_positive();
-            left = left - part.size;
-            is_needed
-        });
-        let needed = needed.count().max(1);
+        let needed = count_to_free(parts, self.excess);
         let mut group_sizes = MOST_POINTERS.map(|pointers| needed.div_ceil(pointers)).to_vec();
         group_sizes.dedup();
         let mut best = self.clone();
         for group_size in group_sizes {
             let mut plan = self.clone();
-            plan.move_groups(folder, parts.chunks(group_size));
+            plan.move_groups(folder, parts, group_size);
             if plan.fits() {
                 return plan;
             }
@@ -168,9 +162,12 @@ impl Plan<'_, '_> {
         best
     }
 
-    fn move_groups<'p>(&mut self, folder: &str, groups: impl Iterator<Item = &'p [Part<'p>]>) {
+    fn move_groups(&mut self, folder: &str, mut parts: &[Part], group_size: usize) {
         let mut topic_paths = Vec::new();
-        for group in groups {
+        while !parts.is_empty() {
+            // The last group takes only what is still needed.
+            let group;
+            (group, parts) = parts.split_at(count_to_free(parts, self.excess + Size::POINTER).min(group_size));
             let topic = parts::topic_path(self.context, folder, group, &topic_paths);
             let (proposal, gain) = parts::moving(self.file, self.scale, group, &topic);
             if gain.units > 0 || (self.excess.lines > 0 && gain.lines > 0) {
@@ -183,4 +180,13 @@ impl Plan<'_, '_> {
         }
         self.weigh();
     }
+}
+
+/// How many of the first parts cover `excess`, or else all.
+fn count_to_free(parts: &[Part], mut excess: Size) -> usize {
+    let covers = |part: &Part| {
+        excess = excess - part.size;
+        !excess.is_positive()
+    };
+    parts.iter().position(covers).map_or(parts.len(), |last| last + 1)
 }

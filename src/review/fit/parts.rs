@@ -75,7 +75,7 @@ fn movable<'a>(entries: impl Iterator<Item = EntryRef<'a>> + Clone, taken: &[boo
 
 /// How many of the first entries cover `excess` and a pointer. The rest start with no orphan of a lead-in.
 fn count_to_free(entries: &[EntryRef], scale: &Scale, excess: Size) -> usize {
-    let mut left = excess + Size { units: 200, lines: 6 };
+    let mut left = excess + Size::POINTER;
     let needed = entries.iter().take_while(|entry| {
         let is_needed = left.is_positive() || entry.lead_in.is_some();
         left = left - scale.of_entries([**entry]);

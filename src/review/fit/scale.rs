@@ -16,6 +16,9 @@ pub struct Size {
 }
 
 impl Size {
+    /// A generous guess at a pointer with its heading.
+    pub const POINTER: Self = Self { units: 200, lines: 4 };
+
     pub fn is_positive(self) -> bool {
         self.units > 0 || self.lines > 0
     }

@@ -84,7 +84,7 @@ fn a_long_file_comes_in_pages_that_join_up() {
 #[test]
 fn secrets_are_masked_even_in_part_of_a_key() {
     let sandbox = workspace();
-    let key = "-----BEGIN PRIVATE KEY-----\nQx7Zk2first\nQx7Zk2second\nQx7Zk2third\n-----END PRIVATE KEY-----";
+    let key = "-----BEGIN PRIVATE KEY-----\nQx7Zk2Ab3Cd4Ef5Gh6Ij7\nQx7Zk2Kl8Mn9Op0Qr1St2\nQx7Zk2Uv3Wx4Yz5Ab6Cd7\n-----END PRIVATE KEY-----";
     sandbox.write("MEMORY.md", format!("# Memory\n\n- Router password: Qx7Zk2router\n\n{key}\n"));
     let mut client = Client::start(&sandbox, &[]);
     for (tool, arguments) in [

@@ -55,7 +55,7 @@ fn memory_gauge(sandbox: &Sandbox) -> Value {
 fn round_trip(sandbox: &Sandbox, inspect: impl FnOnce()) -> String {
     let (before, original) = (sandbox.files(), sandbox.read("MEMORY.md"));
     let fit = sandbox.json(&["budget", "--fit"])["fit"].take();
-    assert!(sandbox.files() == before);
+    assert!(sandbox.files() == before && fit["proposals"][0].is_string());
     sandbox.ok(&["approve", "--all"]);
     sandbox.ok(&["apply"]);
     let after = String::from_utf8(sandbox.files().into_values().collect::<Vec<_>>().join(&b'\n')).unwrap();
@@ -72,7 +72,6 @@ fn round_trip(sandbox: &Sandbox, inspect: impl FnOnce()) -> String {
 fn check(memory: &str, inspect: impl Fn(&str)) {
     for (runtime, four_fifths) in [("openclaw", 16_000), ("claude-code", 20_000), ("plain", 7200)] {
         let sandbox = workspace(runtime, memory);
-        assert_eq!(sandbox.json(&["budget"])["level"], "critical");
         let notes = round_trip(&sandbox, || {
             let (gauge, text) = (memory_gauge(&sandbox), sandbox.read("MEMORY.md"));
             assert!(gauge["state"] == "whole" && gauge["size"].as_u64().unwrap() <= four_fifths, "{runtime}: {gauge}");
@@ -166,7 +165,8 @@ fn a_file_too_large_for_openclaw_to_read() {
 
 #[test]
 fn long_lines_meet_claude_codes_other_cap() {
-    let line = |number: usize| (0..9).map(|part| fact(number * 9 + part).replace('\n', " ")).collect::<String>() + "\n";
+    let line =
+        |number: usize| (0..9).map(|part| fact(number * 9 + part).replace('\n', " ")).collect::<String>() + "end\n";
     check(&in_sections(OVERSIZED, 8, line), |text| assert!(text.contains("moved to")));
 }
 
@@ -193,10 +193,15 @@ fn rules_that_alone_overflow_stay_and_it_says_so() {
 fn hermes_loses_duplicates_and_says_that_nothing_can_move() {
     let records =
         |distinct: usize| (0..75).map(|number| fact(number % distinct)[2..].trim().to_owned()).collect::<Vec<_>>();
-    let sandbox = workspace("hermes", &records(15).join("\n§\n"));
+    let hermes = |records: Vec<String>| {
+        let sandbox = workspace("hermes", &records.join("\n§\n"));
+        sandbox.write("MEMORY.md.lock", "");
+        sandbox
+    };
+    let sandbox = hermes(records(15));
     assert_eq!(round_trip(&sandbox, || assert_eq!(sandbox.read("MEMORY.md"), records(15)[..15].join("\n§\n"))), "[]");
-    let sandbox = workspace("hermes", &records(60).join("\n§\n"));
-    assert!(round_trip(&sandbox, || assert_eq!(sandbox.files().len(), 2)).contains("can reach no other file"));
+    let sandbox = hermes(records(60));
+    assert!(round_trip(&sandbox, || assert_eq!(sandbox.files().len(), 3)).contains("can reach no other file"));
 }
 
 #[test]

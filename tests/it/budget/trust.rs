@@ -58,7 +58,6 @@ fn check(prepare: impl Fn(&Sandbox), command: &[&str]) {
             _ => record(&sandbox, "memory/guide.md", "", "agent"),
         }
         let (files, database) = (sandbox.files(), files_under(&sandbox.home.join(".openclaw/state")));
-        assert_eq!(sandbox.column(&["budget"], "trust", "state").first().map_or("unrecorded", String::as_str), state);
         if state == "tracked" {
             assert!(sandbox.error(command).contains("OpenClaw tracks MEMORY.md"));
             assert_eq!(sandbox.files(), files);
@@ -68,6 +67,17 @@ fn check(prepare: impl Fn(&Sandbox), command: &[&str]) {
         }
         assert_ne!(sandbox.files().get("MEMORY.md"), files.get("MEMORY.md"), "{state}");
         assert!(files_under(&sandbox.home.join(".openclaw/state")) == database);
+    }
+}
+
+#[test]
+fn the_gauge_names_the_state() {
+    let sandbox = workspace();
+    for (text, origin, state) in
+        [(MEMORY, "agent", "tracked"), ("older", "agent", "at-risk"), (MEMORY, "untrusted", "untrusted")]
+    {
+        record(&sandbox, "MEMORY.md", text, origin);
+        assert_eq!(sandbox.column(&["budget"], "trust", "state"), [state]);
     }
 }
 
@@ -168,6 +178,7 @@ fn a_move_out_is_written_here_first_and_undo_calls_it_off() {
         assert!(sandbox.read("memory/guide.md").contains("Backups"));
         if is_undone {
             sandbox.ok(&["undo"]);
+            assert!(sandbox.column(&["queue"], "proposals", "kind").is_empty());
         } else {
             agent_writes(&sandbox, &MEMORY.replace("- Backups run at 14:00 UTC\n", ""));
         }

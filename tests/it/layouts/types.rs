@@ -1,4 +1,4 @@
-use super::{approve_and_apply, started};
+use super::started;
 use crate::sandbox::Sandbox;
 
 #[test]
@@ -22,10 +22,14 @@ fn from_init_through_organize_and_back() {
     let before = sandbox.files();
     assert!(sandbox.column(&["organize"], "proposals", "reason").iter().all(|reason| reason.contains("confidence")));
     let targets = ["episodic/2026-03-01", "episodic/outage", "semantic/ports-2", "procedural/release"];
-    assert_eq!(sandbox.column(&["queue"], "proposals", "target"), targets.map(|name| format!("memory/{name}.md")));
+    assert_eq!(
+        sandbox.column(&["queue", "--kind", "categorize"], "proposals", "target"),
+        targets.map(|name| format!("memory/{name}.md"))
+    );
     sandbox.ok(&["categorize", "procedural", "memory/outage.md"]);
     sandbox.ok(&["organize"]);
-    approve_and_apply(&sandbox);
+    sandbox.ok(&["approve", "--all", "--kind", "categorize"]);
+    sandbox.ok(&["apply"]);
 
     assert!(sandbox.read("memory/procedural/release.md").contains("[the ports](../semantic/ports-2.md)"));
     assert_eq!(sandbox.read("memory/semantic/ports.md"), "# Harbours\n\nSee [releasing](../procedural/release.md).\n");
