@@ -14,6 +14,8 @@ use crate::workspace::{Listed, Listing, Role, read_bytes};
 
 pub(super) const TOKEN_COUNTS: &str = "tokens.json";
 pub(super) const GROWTH: &str = "growth.json";
+/// Each is read for every gauge, and a workspace can have thousands of topics.
+const MOST_UNLOADED: usize = 300;
 
 /// What files would hold after planned changes. None is a file that would be gone.
 pub(super) type Overlay = BTreeMap<String, Option<String>>;
@@ -112,20 +114,22 @@ impl Engine {
         gauge.files.retain(|file| self.may_see_path(&file.path) && !(self.is_confined && file.missing));
         gauge.problems.extend(workspace.setup.config_problem().into_iter().chain(trust.problem()).map(str::to_owned));
 
-        let unloaded = files
-            .iter()
-            .filter_map(|file| Some((file, unloaded_state(file)?)))
-            .filter(|(file, _)| gauge.file(&file.path).is_none());
-        let mut unloaded: Vec<(&Listed, FileState)> = unloaded.take(300).collect();
-        unloaded.sort_by_key(|(file, state)| (*state == FileState::OnDemand, file.role()));
-        for (file, state) in unloaded {
-            let on_disk = || read_bytes(&workspace.root.join(&file.path)).ok().flatten().map(|bytes| decode(&bytes).0);
-            if let Some(text) = overlay.get(&file.path).cloned().unwrap_or_else(on_disk) {
-                gauge.add_unloaded(&file.path, text, state, &count);
-            }
-        }
+        self.add_unloaded(&mut gauge, &files, overlay);
         self.keep_token_counts();
         gauge
+    }
+
+    /// Adds the files that the agent reads by convention, and then those that it reads on demand.
+    fn add_unloaded(&self, gauge: &mut Gauge, files: &[Listed], overlay: &Overlay) {
+        let others = files.iter().filter(|file| gauge.file(&file.path).is_none());
+        let mut unloaded: Vec<_> = others.filter_map(|file| Some((file, unloaded_state(file)?))).collect();
+        unloaded.sort_by_key(|(file, state)| (*state == FileState::OnDemand, file.role()));
+        for (file, state) in unloaded.into_iter().take(MOST_UNLOADED) {
+            let on_disk = || Some(decode(&read_bytes(&self.workspace.root.join(&file.path)).ok()??).0);
+            if let Some(text) = overlay.get(&file.path).cloned().unwrap_or_else(on_disk) {
+                gauge.add_unloaded(&file.path, text, state, &|text| self.tokens().count(text));
+            }
+        }
     }
 
     fn keep_token_counts(&self) {
@@ -171,6 +175,10 @@ impl Engine {
     pub(super) fn record_growth(&self, listing: &Listing, gauge: &Gauge) -> Vec<Sample> {
         let path = self.workspace.data_folder.join(GROWTH);
         let mut by_runtime: BTreeMap<String, Vec<Sample>> = read_for_user(&path);
+        // A narrower view would measure less than the agent is given.
+        if self.has_narrow_view() {
+            return by_runtime.remove(&gauge.runtime.to_string()).unwrap_or_default();
+        }
         let samples = by_runtime.entry(gauge.runtime.to_string()).or_default();
         let meter = gauge.file(&listing.path_for(Role::Memory)).and_then(|file| file.meter()).or(gauge.total());
         let sample = meter.filter(|_| gauge.session == Session::Main).map(|meter| Sample { day: self.today(), meter });

@@ -11,6 +11,8 @@ use crate::review::{Change, Context, Kind, Proposal, Source, draft};
 use crate::workspace::{EntryRef, File, Role};
 
 const POINTER: &str = "moved to";
+/// Past this many, the pointers of earlier fits can move too, or in time they would fill the file.
+const MOST_KEPT_POINTERS: usize = 40;
 /// The heading over pointers that have no section of their own.
 const SHARED_HEADING: &str = "Topic files";
 
@@ -40,19 +42,25 @@ pub fn of<'a>(file: &'a File, scale: &Scale, taken: &[bool], excess: Size) -> Ve
         [_, only] if document.sections[only].level == 1 => Some(only),
         _ => sections.get(1).and_then(|&first| document.sections[first].parent),
     };
+    let keeps_pointers = file.entries().filter(|entry| is_pointer(*entry)).count() <= MOST_KEPT_POINTERS;
     let mut parts = Vec::new();
     for &section in sections.iter().filter(|&&section| section > 0 && Some(section) != title) {
-        let entries = movable(file.entries_below(section), taken);
-        parts.push(if entries.len() == document.family_entries(section).len() {
-            let size = scale.of(&file.text()[document.family_span(section)]);
-            Part { section, entries, extent: Extent::Whole, size }
-        } else {
-            Part { section, size: scale.of_entries(entries.iter().copied()), entries, extent: Extent::Partial }
-        });
+        let entries = movable(file.entries_below(section), taken, keeps_pointers);
+        let all = document.family_entries(section);
+        let extent = if entries.len() == all.len() { Extent::Whole } else { Extent::Partial };
+        let is_emptied = entries.len() == all.filter(|&entry| !taken[entry]).count();
+        let heading = &file.text()[document.sections[section].heading.clone()];
+        // The blank lines around a heading go with it.
+        let size = match extent {
+            Extent::Whole => scale.of(&file.text()[document.family_span(section)]) + scale.of("\n"),
+            _ if is_emptied => scale.of_entries(entries.iter().copied()) + scale.of(&format!("\n{heading}\n")),
+            _ => scale.of_entries(entries.iter().copied()),
+        };
+        parts.push(Part { section, entries, extent, size });
     }
     for section in [0].into_iter().chain(title) {
         // Loose entries form no whole, so the newest, at the end, stay if others make room enough.
-        let entries = movable(file.entries_in(section), taken);
+        let entries = movable(file.entries_in(section), taken, keeps_pointers);
         let (oldest, newest) = entries.split_at(count_to_free(&entries, scale, excess));
         for run in [oldest, newest] {
             let size = scale.of_entries(run.iter().copied());
@@ -64,10 +72,18 @@ pub fn of<'a>(file: &'a File, scale: &Scale, taken: &[bool], excess: Size) -> Ve
     parts
 }
 
+fn is_pointer(entry: EntryRef) -> bool {
+    entry.text().split_once(POINTER).is_some_and(|(_, rest)| rest.starts_with(" ["))
+}
+
 /// Standing rules and earlier pointers stay, and so do the lead-ins over them.
-fn movable<'a>(entries: impl Iterator<Item = EntryRef<'a>> + Clone, taken: &[bool]) -> Vec<EntryRef<'a>> {
-    let pointer = format!("{POINTER} [");
-    let stays = |entry: &EntryRef| !entry.is_lead_in() && (is_standing(*entry) || entry.text().contains(&pointer));
+fn movable<'a>(
+    entries: impl Iterator<Item = EntryRef<'a>> + Clone,
+    taken: &[bool],
+    keeps_pointers: bool,
+) -> Vec<EntryRef<'a>> {
+    let stays =
+        |entry: &EntryRef| !entry.is_lead_in() && (is_standing(*entry) || (keeps_pointers && is_pointer(*entry)));
     let staying = entries.clone().filter(|entry| !taken[entry.index]).filter(stays);
     let kept: HashSet<usize> = staying.flat_map(|entry| [Some(entry.index), entry.lead_in]).flatten().collect();
     entries.filter(|entry| !taken[entry.index] && !kept.contains(&entry.index)).collect()

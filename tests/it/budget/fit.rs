@@ -211,3 +211,31 @@ fn an_identity_file_is_only_weighed() {
     let shown = String::from_utf8(sandbox.run(&["budget", "--fit"]).stdout).unwrap();
     assert!(shown.contains("heaviest: Topic 0") && shown.contains("SOUL.md is cut") && !shown.contains("Queued"));
 }
+
+#[test]
+fn the_samples_other_cards_do_not_undo_the_fit() {
+    let sandbox = Sandbox::sample();
+    let before = sandbox.files();
+    assert_eq!(memory_gauge(&sandbox)["state"], "cut");
+    sandbox.json(&["budget", "--fit"]);
+    sandbox.ok(&["approve", "--all"]);
+    sandbox.ok(&["apply"]);
+    assert_eq!(memory_gauge(&sandbox)["state"], "whole");
+    sandbox.ok(&["undo"]);
+    assert!(sandbox.files() == before);
+}
+
+#[test]
+fn a_file_that_swells_again_fits_again() {
+    let sandbox = workspace("claude-code", "# Memory\n");
+    for round in 0..5 {
+        let more = in_sections(40_000, 4, |number| fact(round * 1000 + number)).replace("# Memory\n", "");
+        sandbox.write("MEMORY.md", sandbox.read("MEMORY.md") + &more);
+        assert_eq!(sandbox.json(&["budget", "--fit"])["fit"]["notes"], serde_json::json!([]), "round {round}");
+        sandbox.ok(&["approve", "--all", "--kind", "move"]);
+        sandbox.ok(&["apply"]);
+    }
+    assert_eq!(memory_gauge(&sandbox)["state"], "whole");
+    assert!(sandbox.read("MEMORY.md").matches("moved to [").count() < 80);
+    assert!(!sandbox.column(&["check"], "findings", "code").contains(&"registry".into()));
+}

@@ -244,3 +244,17 @@ fn a_card_from_an_untrusted_log_says_so_and_is_skipped_in_bulk() {
     assert!(sandbox.ok(&["queue"]).contains("as untrusted"));
     assert_eq!(sandbox.column(&["approve", "--all"], "skipped", "kind"), ["promote"]);
 }
+
+#[test]
+fn a_fit_is_handed_off_in_a_short_message() {
+    let sandbox = workspace();
+    let entries: String = (0..900).map(|number| format!("- Shelf {number} holds box {}\n", number * 7919)).collect();
+    agent_writes(&sandbox, &format!("# Memory\n\n## Shelves\n\n{entries}"));
+    sandbox.json(&["budget", "--fit"]);
+    sandbox.ok(&["approve", "--all"]);
+    let message = hand_off(&sandbox);
+    assert!(message.len() < 1000 && sandbox.read("memory/topics/shelves.md").ends_with(&entries), "{message}");
+    let replacement = message.rsplit("```").nth(1).unwrap();
+    agent_writes(&sandbox, &format!("# Memory\n{replacement}"));
+    assert!(decided(&sandbox).is_empty());
+}
