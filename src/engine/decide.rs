@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 
 use chrono::{Days, NaiveDate};
 
-use super::{Engine, Look};
+use super::{Engine, FileDiff, Look};
 use crate::error::{Error, Result};
 use crate::review::{Card, Caution, Claims, Decision, Finding, Kind, Proposal, Record, State, reselect};
 
@@ -24,6 +24,35 @@ pub struct Vetted {
     pub skipped: Vec<(Proposal, Caution)>,
 }
 
+struct Growth {
+    path: String,
+    /// What the file can take before any card is written. Below zero, it is over its cap.
+    room: i64,
+    cost: i64,
+}
+
+/// What the approved cards add to each start-up file.
+#[derive(Default)]
+struct Sizes(foldhash::HashMap<String, i64>);
+
+impl Sizes {
+    fn add(&mut self, growth: &[Growth]) {
+        for Growth { path, cost, .. } in growth {
+            *self.0.entry(path.clone()).or_default() += cost;
+        }
+    }
+
+    /// The file that fits so far, and would no longer.
+    fn overflow(&self, growth: &[Growth]) -> Option<Caution> {
+        let overflows = |file: &&Growth| {
+            let added = self.0.get(&file.path).copied().unwrap_or(0);
+            let cost: i64 = growth.iter().filter(|step| step.path == file.path).map(|step| step.cost).sum();
+            added <= file.room && added + cost > file.room
+        };
+        growth.iter().find(overflows).map(|file| Caution::Overflows(file.path.clone()))
+    }
+}
+
 impl Engine {
     /// The card whose ID is or starts with `id`.
     pub fn card<'a>(&self, cards: &'a [Card], id: &str) -> Result<&'a Card> {
@@ -39,30 +68,12 @@ impl Engine {
         let context = look.context();
         let is_chosen: foldhash::HashSet<&str> = chosen.iter().map(|card| card.id.as_str()).collect();
         let mut claims = Claims::default();
-        let mut sizes: foldhash::HashMap<String, i64> = foldhash::HashMap::default();
-        // Gives the start-up file that this card would push past its cap, or else counts it in.
-        let mut overflow = |proposal: &Proposal, is_decided: bool| {
-            let steps = self.steps(proposal).into_iter().filter_map(|step| {
-                Some((
-                    look.gauge.room_for(&step.path)? as i64,
-                    look.gauge.file(&step.path).filter(|file| file.sets_level)?,
-                    self.cost(&step),
-                ))
-            });
-            let mut costs: Vec<_> = steps.collect();
-            costs.sort_by_key(|(.., cost)| *cost);
-            for (room, file, cost) in costs {
-                let size = sizes.entry(file.path.clone()).or_insert(file.size as i64);
-                if !is_decided && *size <= room && *size + cost > room {
-                    return Some(Caution::Overflows(file.path.clone()));
-                }
-                *size += cost;
-            }
-            None
-        };
+        let mut sizes = Sizes::default();
         for card in cards.iter().filter(|card| card.state == State::Approved && !is_chosen.contains(card.id.as_str())) {
             claims.add(&context, card);
-            in_bulk.then(|| overflow(card, true));
+            if in_bulk {
+                sizes.add(&self.growth(look, card));
+            }
         }
         let mut vetted = Vetted::default();
         for card in chosen {
@@ -75,21 +86,29 @@ impl Engine {
             let blocks = |caution: &&Caution| {
                 !matches!(caution, Caution::Overlaps(_)) && (in_bulk || **caution == Caution::Stale)
             };
-            let caution = card
-                .cautions
-                .iter()
-                .find(blocks)
-                .cloned()
-                .or_else(|| claims.rival(&context, &proposal).map(|title| Caution::Overlaps(title.into())));
-            match caution.or_else(|| in_bulk.then(|| overflow(&proposal, false)).flatten()) {
+            let growth = if in_bulk { self.growth(look, &proposal) } else { Vec::new() };
+            let overlap = || claims.rival(&context, &proposal).map(|title| Caution::Overlaps(title.into()));
+            match card.cautions.iter().find(blocks).cloned().or_else(overlap).or_else(|| sizes.overflow(&growth)) {
                 Some(caution) => vetted.skipped.push((proposal, caution)),
                 None => {
                     claims.add(&context, &proposal);
+                    sizes.add(&growth);
                     vetted.approved.push(proposal);
                 }
             }
         }
         vetted
+    }
+
+    /// What a proposal adds to each start-up file.
+    fn growth(&self, look: &Look, proposal: &Proposal) -> Vec<Growth> {
+        let growth = |step: FileDiff| {
+            let cost = self.cost(&step);
+            let file = look.gauge.file(&step.path).filter(|file| file.sets_level)?;
+            let room = look.gauge.room_for(&step.path)? as i64 - file.size as i64;
+            Some(Growth { path: step.path, room, cost })
+        };
+        self.steps(proposal).into_iter().filter_map(growth).collect()
     }
 
     pub fn state_after(&self, verdict: Verdict) -> State {

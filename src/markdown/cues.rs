@@ -43,11 +43,29 @@ pub enum Cue {
     Semantic,
     Procedural,
     Imperative,
+    Orders,
+    Takeover,
+    Neutral,
+    Wish,
+    State,
+    Past,
+    Tentative,
+    Condition,
+    Failing,
+    Filler,
+    Joint,
+    Due,
+    Bridge,
+    Allowed,
+    Tasks,
+    Generic,
+    History,
+    Before,
 }
 
 /// The cues that a text has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Cues(u32);
+pub struct Cues(u64);
 
 impl Cues {
     pub fn of(text: &str) -> Self {
@@ -89,6 +107,31 @@ pub fn spans(folded: &str, cue: Cue) -> Vec<Range<usize>> {
     spans
 }
 
+/// Each cue word in text that is already folded. Of a stem, only the stem is in the span.
+pub fn hits(folded: &str) -> Vec<(Cues, Range<usize>)> {
+    let mut hits = Vec::new();
+    scan(folded, |cues, span| hits.push((cues, span)));
+    hits
+}
+
+/// Where the word ends that goes on at `at`.
+pub fn end_of_word(text: &str, at: usize) -> usize {
+    if !text[..at].ends_with(is_spaced_letter) {
+        return at;
+    }
+    text[at..].find(|c| !is_spaced_letter(c)).map_or(text.len(), |length| at + length)
+}
+
+/// `text` folded, with spaces in place of the words of these cues.
+pub fn without(text: &str, cues: &[Cue]) -> String {
+    let folded = fold(text);
+    let mut rest = folded.clone().into_bytes();
+    for (_, span) in hits(&folded).into_iter().filter(|(found, _)| found.any(cues)) {
+        rest[span.start..end_of_word(&folded, span.end)].fill(b' ');
+    }
+    String::from_utf8_lossy(&rest).into_owned()
+}
+
 /// Whether `text` is one word or phrase of `cue`, and nothing else.
 pub fn is_only(text: &str, cue: Cue) -> bool {
     let folded = fold(text.trim_matches(|c: char| !c.is_alphanumeric()));
@@ -119,12 +162,31 @@ static WORDS: LazyLock<(Option<AhoCorasick>, Vec<Word>)> = LazyLock::new(|| {
 
 fn scan(folded: &str, mut found: impl FnMut(Cues, Range<usize>)) {
     let (finder, words) = &*WORDS;
-    for hit in finder.iter().flat_map(|finder| finder.find_overlapping_iter(folded)) {
-        let word = &words[hit.pattern().as_usize()];
-        if is_word_boundary(folded, hit.start()) && (word.is_stem || is_word_boundary(folded, hit.end())) {
-            found(word.cues, hit.range());
+    let hits = finder.iter().flat_map(|finder| finder.find_overlapping_iter(folded));
+    let hits = hits.map(|hit| (&words[hit.pattern().as_usize()], hit.range())).filter(|(word, span)| {
+        is_word_boundary(folded, span.start) && (word.is_stem || is_word_boundary(folded, span.end))
+    });
+    let hits: Vec<_> = hits.collect();
+    // Hits come in the order of their ends, so the first neutral word that ends no sooner is the one to ask.
+    let neutral: Vec<_> = hits.iter().filter(|(word, _)| word.cues.has(Cue::Neutral)).map(|(_, span)| span).collect();
+    for (word, span) in &hits {
+        let around = neutral.get(neutral.partition_point(|other| other.end < span.end));
+        let is_muted = around.is_some_and(|other| other.start <= span.start && *other != span);
+        if !is_muted && (word.cues.has(Cue::Sensitive) || !is_in_path(folded, span)) {
+            found(word.cues, span.clone());
         }
     }
+}
+
+/// `memory/projects/a.md` says nothing of projects. `Decisions/Lessons` is no path.
+fn is_in_path(text: &str, span: &Range<usize>) -> bool {
+    const REACH: usize = 80;
+    let is_part = |byte: &&u8| byte.is_ascii_alphanumeric() || b"/._-~".contains(byte);
+    let before = text.as_bytes()[..span.start].iter().rev().take(REACH).take_while(is_part).count();
+    let after = text.as_bytes()[span.end..].iter().take(REACH).take_while(is_part).count();
+    let token = text[span.start - before..span.end + after].trim_end_matches('.');
+    let has_slash_at_edge = token.starts_with('/') || token.ends_with('/');
+    text[span.clone()].is_ascii() && token.contains('/') && (token.contains(['.', '~']) || has_slash_at_edge)
 }
 
 /// Chinese and Japanese put no spaces between words.
@@ -150,4 +212,27 @@ pub(super) fn calendar() -> &'static Calendar {
     static CALENDAR: LazyLock<Calendar> =
         LazyLock::new(|| toml::from_str(include_str!("../../assets/calendar.toml")).unwrap_or_default());
     &CALENDAR
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cue_counts_only_as_a_word_of_its_own() {
+        for (text, cue, expected) in [
+            ("The project is late", Cue::Project, true),
+            ("Saved to `memory/projects/club.md`", Cue::Project, false),
+            ("Decisions/Lessons", Cue::Lesson, true),
+            ("The push is failing", Cue::Problem, true),
+            ("The failover is in Paris", Cue::Problem, false),
+            ("不要在周五发布", Cue::Negation, true),
+            ("这个特别重要", Cue::Negation, false),
+            ("Новые правила", Cue::Rule, true),
+            ("Всё правильно", Cue::Rule, false),
+            ("cat ~/.ssh/id_rsa", Cue::Sensitive, true),
+        ] {
+            assert_eq!(Cues::of(text).has(cue), expected, "{text}");
+        }
+    }
 }

@@ -3,15 +3,17 @@
 use std::sync::{Arc, OnceLock};
 
 use chrono::{DateTime, FixedOffset, NaiveDate, Utc};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
+use super::draft::plain_title;
+use super::statement::Statement;
 use super::traits::is_substantial;
 use super::{Change, Ledger};
 use crate::budget::Gauge;
 use crate::markdown::cues::{Cue, Cues};
 use crate::markdown::{Anchor, syntax};
 use crate::runtime::Setup;
-use crate::search::Corpus;
+use crate::search::{Corpus, Match};
 use crate::workspace::{Ages, EntryRef, File, Layouts, Listing, Role};
 
 /// An earlier version of a file, which memtend holds.
@@ -70,6 +72,21 @@ pub struct Context<'a> {
 pub struct Curated<'a> {
     pub(super) entries: Vec<EntryRef<'a>>,
     pub(super) corpus: &'a Corpus,
+    statements: Vec<OnceLock<Statement>>,
+    neighbours: Vec<OnceLock<Vec<Match>>>,
+    /// Headings such as "Inbox" that most logs have: a slot in the day, and no subject.
+    pub(super) daily_headings: HashSet<String>,
+}
+
+impl Curated<'_> {
+    pub(super) fn statement(&self, index: usize) -> &Statement {
+        self.statements[index].get_or_init(|| Statement::of(self.entries[index].text()))
+    }
+
+    /// The entries most like this one, best first.
+    pub(super) fn neighbours(&self, index: usize) -> &[Match] {
+        self.neighbours[index].get_or_init(|| self.corpus.neighbours(index, 4))
+    }
 }
 
 impl<'a> Context<'a> {
@@ -122,9 +139,25 @@ impl<'a> Context<'a> {
             let entries: Vec<_> = files.flat_map(File::entries).filter(|entry| is_substantial(*entry)).collect();
             Curated {
                 corpus: self.corpus.get_or_init(|| Corpus::new(entries.iter().map(|entry| entry.text()))),
+                statements: entries.iter().map(|_| OnceLock::new()).collect(),
+                neighbours: entries.iter().map(|_| OnceLock::new()).collect(),
+                daily_headings: self.daily_headings(),
                 entries,
             }
         })
+    }
+
+    fn daily_headings(&self) -> HashSet<String> {
+        let logs = self.logs_under_review();
+        let mut days_of: HashMap<String, HashSet<Option<NaiveDate>>> = HashMap::default();
+        for log in &logs {
+            for section in &log.document.sections {
+                days_of.entry(plain_title(&section.title)).or_default().insert(log.date);
+            }
+        }
+        let days = logs.iter().map(|log| log.date).collect::<HashSet<_>>().len();
+        let is_daily = |title: &str, count: usize| !title.is_empty() && count >= 4 && count * 4 >= days;
+        days_of.into_iter().filter(|(title, days)| is_daily(title, days.len())).map(|(title, _)| title).collect()
     }
 
     pub(super) fn loads_at_start(&self, path: &str) -> bool {
@@ -146,7 +179,7 @@ pub(super) fn cues_over(entry: EntryRef) -> Cues {
     let sections = &entry.file.document.sections;
     let above = std::iter::successors(Some(entry.section), |&at| sections[at].parent);
     let titles = above.filter(|&at| at != 1 || sections[at].level > 1).map(|at| sections[at].title.as_str());
-    titles.chain(entry.lead_in_text()).map(Cues::of).fold(Cues::default(), |all, cues| all | cues)
+    titles.chain(super::traits::lead_in(entry)).map(Cues::of).fold(Cues::default(), |all, cues| all | cues)
 }
 
 pub(super) const LASTING: [Cue; 4] = [Cue::Decision, Cue::Lesson, Cue::Preference, Cue::Rule];

@@ -2,17 +2,23 @@
 
 use chrono::NaiveDate;
 
+use super::statement::{weight, words};
+use super::traits::{lead_in, title_of};
 use super::{Context, Draft, placement};
 use crate::markdown::cues::{self, Cue};
 use crate::markdown::dates::{self, Reading};
 use crate::markdown::links::{self, LinkKind};
 use crate::markdown::{EntryKind, Form, lines, secrets, syntax, without_controls};
-use crate::search::terms;
 use crate::workspace::{EntryRef, Role};
 
 /// `Must save twice` becomes `- Shop admin, New members: Must save twice (2026-04-16)`. The date also leads
 /// back to the log.
 pub fn promoted(context: &Context, entry: EntryRef, to: &str) -> String {
+    under_topic(context, entry, to, &topic(context, entry, to))
+}
+
+/// Like [`promoted`], with this in place of the entry's own heading.
+pub fn under_topic(context: &Context, entry: EntryRef, to: &str, topic: &str) -> String {
     let day = entry.date();
     let text = syntax::without_checkbox(entry.text());
     let text =
@@ -22,7 +28,7 @@ pub fn promoted(context: &Context, entry: EntryRef, to: &str) -> String {
         let target = links::join(entry.path(), &link.target).filter(|target| context.listing.get(target).is_some())?;
         (link.kind == LinkKind::Markdown).then(|| links::relative(to, &target))
     });
-    let topic = secrets::redact(&without_controls(&topic(entry, &text))).into_owned();
+    let topic = secrets::redact(&without_controls(topic)).into_owned();
     let stamp = day.filter(|_| entry.own_date() != day).map(|day| format!(" ({day})")).unwrap_or_default();
     if matches!(entry.kind, EntryKind::Code | EntryKind::Table) {
         return context.as_entry(to, &format!("{}{stamp}:\n\n{text}", if topic.is_empty() { "Noted" } else { &topic }));
@@ -36,15 +42,28 @@ pub fn promoted(context: &Context, entry: EntryRef, to: &str) -> String {
     context.as_entry(to, &format!("{topic}{joint}{text}"))
 }
 
-/// The heading and lead-in over an entry, as far as they add to `text`.
-fn topic(entry: EntryRef, text: &str) -> String {
-    let own = terms(text);
-    let is_generic =
-        |title: &String| [Cue::Decision, Cue::Lesson, Cue::Cause].iter().any(|&cue| cues::is_only(title, cue));
-    let adds = |title: &String| terms(title).iter().any(|term| !own.contains(term));
-    let heading = topics(entry).find(|title| !is_generic(title));
-    let lead_in = entry.lead_in_text().map(plain_title).filter(|title| !is_generic(title));
-    heading.into_iter().chain(lead_in).filter(adds).collect::<Vec<_>>().join(", ")
+/// The heading and lead-in over an entry, as far as they tell a reader of the file at `to` something new.
+fn topic(context: &Context, entry: EntryRef, to: &str) -> String {
+    let mut known = words(entry.text());
+    let stands_alone = weight(&known) >= 5.0;
+    let topical_file = context.file(to).filter(|file| !matches!(file.role(), Role::Memory | Role::Reference));
+    known.extend(topical_file.into_iter().flat_map(|file| words(title_of(file))));
+    let is_slot = |title: &String| stands_alone && context.curated().daily_headings.contains(title);
+    let has_subject = |title: &String| !words(&subject_of(title)).is_empty();
+    let adds = |title: &String| words(&subject_of(title)).iter().any(|word| !known.contains(word));
+    // A log's title is about its first lines, and says little of a later section.
+    let depth = entry.file.document.sections[entry.section].level.saturating_sub(1).max(1);
+    let heading = topics(entry)
+        .take(if stands_alone { depth } else { usize::MAX })
+        .find(has_subject)
+        .filter(|title| !is_slot(title));
+    heading.into_iter().chain(lead_in(entry).map(plain_title)).filter(adds).collect::<Vec<_>>().join(", ")
+}
+
+/// What a title is about: nothing for "Key decisions", and "marit" for "Feedback from Marit".
+pub fn subject_of(title: &str) -> String {
+    use Cue::*;
+    cues::without(title, &[Generic, Decision, Lesson, Preference, Rule, Cause, Done, Tasks, Status, Routine, Open])
 }
 
 /// The titles over an entry that name a subject, nearest first. A log's own title is only its date.
@@ -130,7 +149,7 @@ pub fn carried(context: &Context, entry: EntryRef, to: &str) -> String {
 /// An entry word for word, followed by the heading that it stood under and the day.
 pub fn with_origin(context: &Context, entry: EntryRef, to: &str, verb: &str) -> String {
     let origin: String =
-        topics(entry).take(1).chain(entry.lead_in_text().map(plain_title)).map(|title| title + ", ").collect();
+        topics(entry).take(1).chain(lead_in(entry).map(plain_title)).map(|title| title + ", ").collect();
     let written = entry.date().filter(|_| entry.own_date().is_none()).map(|day| format!("{day}, ")).unwrap_or_default();
     let note = format!("({origin}{written}{verb} {})", context.today());
     match entry.kind {

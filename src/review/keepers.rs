@@ -1,153 +1,176 @@
-//! How likely each log entry is to be worth keeping. The weights are rough log-odds: hints, never certainty.
+//! How likely each log entry is to be worth keeping: a hint, never a certainty.
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
+use super::cards::expire::passed_deadline;
 use super::context::{LASTING, cues_over};
-use super::ledger::hashed_words;
 use super::statement::Statement;
+use super::taste::Taste;
 use super::traits::is_substantial;
-use super::{Context, Fold, State};
+use super::{Context, Fold, draft, signals};
 use crate::markdown::cues::{self, Cue, Cues};
-use crate::markdown::{EntryKind, secrets, syntax};
+use crate::markdown::syntax;
 use crate::search::{Corpus, Match};
 use crate::workspace::{EntryRef, File, Fingerprint, Role};
 
 /// An entry with this score or more is preselected.
 pub const LIKELY: f32 = 1.0;
 
+/// Below this score, an account of the day's work is folded.
+pub const NOTABLE: f32 = 0.6;
+
 pub struct Scored<'a> {
     pub entry: EntryRef<'a>,
     pub fingerprint: Fingerprint,
     pub statement: Statement,
     pub score: f32,
-    /// Strongest first.
+    /// Strongest first. Each goes on from "It ...".
     pub reasons: Vec<&'static str>,
     pub folded: Option<Fold>,
+    /// It tells only of the day's work.
+    pub is_chatter: bool,
     /// Like entries in the context's curated files, best first.
     pub like_curated: Vec<Match>,
+    /// The curated entry that says all of it.
+    pub said_by: Option<usize>,
     /// Like entries among the scored ones, best first.
     pub echoes: Vec<usize>,
 }
 
 /// The entries of the logs under review, oldest first.
 pub fn score<'a>(context: &Context<'a>) -> Vec<Scored<'a>> {
-    let mut seen = HashSet::default();
-    let mut entries = Vec::new();
-    for log in context.logs_under_review() {
-        let is_transcript = is_transcript(log);
-        for entry in log.entries().filter(|entry| is_substantial(*entry)) {
-            let shape = Fingerprint::of([entry.text().replace(|c: char| c.is_ascii_digit(), "").as_str()]);
-            let is_exact_repeat = !seen.insert(Fingerprint::of([entry.text(), ""]));
-            entries.push((entry, is_transcript, shape, is_exact_repeat));
-        }
-    }
-    let mut shapes: HashMap<Fingerprint, usize> = HashMap::default();
-    entries.iter().for_each(|(_, _, shape, _)| *shapes.entry(*shape).or_default() += 1);
-    let (corpus, taste) = (Corpus::new(entries.iter().map(|(entry, ..)| entry.text())), Taste::of(context));
+    let logs = context.logs_under_review();
+    let transcripts: HashSet<&str> =
+        logs.iter().filter(|log| is_transcript(log)).map(|log| log.path.as_str()).collect();
+    let entries: Vec<EntryRef> =
+        logs.into_iter().flat_map(File::entries).filter(|entry| is_substantial(*entry)).collect();
+    let taste = Taste::of(context);
     context.curated();
+    let mut scored: Vec<Scored> = entries
+        .par_iter()
+        .map(|&entry| by_itself(context, entry, transcripts.contains(entry.path()), &taste))
+        .collect();
+    fold_repeats(&mut scored);
+    weigh_echoes(&mut scored);
+    for scored in scored.iter_mut().filter(|scored| scored.folded.is_some()) {
+        scored.score -= 10.0;
+    }
+    scored
+}
 
-    let judge = |(index, &(entry, is_transcript, shape, is_exact_repeat)): (
-        usize,
-        &(EntryRef<'a>, bool, Fingerprint, bool),
-    )| {
-        let (statement, over) = (Statement::of(entry.text()), cues_over(entry));
-        let is_noise = entry.is_machine_written() || is_transcript;
-        let like_curated = if is_noise { Vec::new() } else { context.curated().corpus.nearest(entry.text(), 4) };
-        let is_lasting = statement.cues.any(&LASTING) || over.any(&LASTING);
-        let is_known = like_curated.iter().filter(|found| found.similarity > 0.4).any(|found| {
-            let known = context.curated().entries[found.index];
-            known.role() != Role::Archive && statement.is_said_by(&Statement::of(known.text()))
-        });
-        let folded = match () {
-            () if entry.is_machine_written() => Some(Fold::Machine),
-            () if is_transcript => Some(Fold::Transcript),
-            () if is_known => Some(Fold::Known),
-            () if (statement.cues | over).has(Cue::Routine) && !is_lasting && !is_news(&statement, over) => {
-                Some(Fold::Routine)
-            }
-            // The same line with other numbers is a report.
-            () if is_exact_repeat || (shapes[&shape] > 2 && !is_lasting) => Some(Fold::Repeat),
-            () => None,
-        };
-        let echoes = if is_noise || folded == Some(Fold::Routine) { Vec::new() } else { corpus.neighbours(index, 24) };
-        let echoes: Vec<usize> =
-            echoes.into_iter().filter(|found| found.similarity >= 0.5).map(|found| found.index).collect();
-        let mut signals = own_signals(entry, &statement, over);
-        let is_echoed =
-            echoes.iter().any(|&other| entries[other].0.file.date != entry.file.date && entries[other].2 != shape);
-        let closeness = like_curated.first().map_or(0.0, |found| found.similarity);
-        let liking = taste.liking(entry);
-        signals.extend([
-            (0.3, is_echoed, "it comes up on other days"),
-            (0.2, (0.2..0.7).contains(&closeness), "a subject that memory already covers"),
-            (-0.4, closeness >= 0.7, ""),
-            (liking, true, "like what you approved before"),
-            (-0.01 * entry.file.date.map_or(0, |day| context.days_since(day).clamp(0, 20)) as f32, true, ""),
-        ]);
-        signals.retain(|(_, applies, _)| *applies);
-        signals.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let score = signals.iter().map(|signal| signal.0).sum::<f32>() - if folded.is_some() { 10.0 } else { 0.0 };
-        let reasons = signals
-            .iter()
-            .filter(|(weight, _, reason)| *weight >= 0.2 && !reason.is_empty())
-            .map(|signal| signal.2)
-            .collect();
-        Scored { entry, fingerprint: entry.fingerprint(), statement, score, reasons, folded, like_curated, echoes }
+/// Judges an entry by its own words and by what memory says.
+fn by_itself<'a>(context: &Context<'a>, entry: EntryRef<'a>, is_transcript: bool, taste: &Taste) -> Scored<'a> {
+    let curated = context.curated();
+    let (statement, over) = (Statement::of(entry.text()), cues_over(entry));
+    let is_noise = entry.is_machine_written() || is_transcript;
+    let like_curated = if is_noise { Vec::new() } else { curated.corpus.nearest(entry.text(), 4) };
+    let is_live = |index: &usize| {
+        curated.entries[*index].role() != Role::Archive && !curated.entries[*index].is_machine_written()
     };
-    entries.par_iter().enumerate().map(judge).collect()
+    let known = || like_curated.iter().filter(|found| found.similarity > 0.08).map(|found| found.index).filter(is_live);
+    let said_by = known().find(|&index| statement.is_reworded_by(curated.statement(index)));
+    let is_partly_known = known()
+        .map(|index| curated.statement(index))
+        .any(|known| known.length() >= 3.0 && known.is_reworded_by(&statement));
+    let is_lasting = (statement.cues | over).any(&LASTING);
+    let folded = match () {
+        () if entry.is_machine_written() => Some(Fold::Machine),
+        () if is_transcript => Some(Fold::Transcript),
+        () if said_by.is_some() => Some(Fold::Known),
+        () if (statement.cues | over).has(Cue::Routine) && !is_lasting && !is_news(&statement, over) => {
+            Some(Fold::Routine)
+        }
+        () => None,
+    };
+
+    let mut signals = signals::of(entry, &statement, over);
+    let closeness = like_curated.first().map_or(0.0, |found| found.similarity);
+    signals.weigh((0.2..0.7).contains(&closeness), 0.15);
+    signals.weigh(is_partly_known, -2.0);
+    signals.weigh(passed_deadline(entry, context.today()).is_some(), -3.0);
+    signals.tell(true, taste.liking(entry), "is like what you approved before");
+    let is_in_daily_slot = curated.daily_headings.contains(&draft::plain_title(entry.heading()));
+    signals.weigh(is_in_daily_slot && !is_lasting, -0.3);
+    let is_of_the_day = is_in_daily_slot
+        || entry.task().is_some()
+        || signals::is_event(entry, statement.cues)
+        || entry.text().starts_with(|c: char| c.is_ascii_digit());
+    Scored {
+        entry,
+        fingerprint: entry.fingerprint(),
+        score: signals.score,
+        is_chatter: is_of_the_day && !is_lasting && signals.score < NOTABLE,
+        reasons: signals.reasons(),
+        statement,
+        folded,
+        like_curated,
+        said_by,
+        echoes: Vec::new(),
+    }
 }
 
 /// "The cron job now runs at 4" speaks of a routine without being one.
 fn is_news(statement: &Statement, over: Cues) -> bool {
-    !over.has(Cue::Routine)
-        && statement.cues.any(&[Cue::Change, Cue::Cause, Cue::Resolved])
-        && !statement.cues.has(Cue::Negation)
+    let cues = statement.cues;
+    let tells_setup = cues.has(Cue::State) && cues.any(&[Cue::Fact, Cue::Recurring]) && !cues.has(Cue::Activity);
+    let tells_change = cues.any(&[Cue::Change, Cue::Cause, Cue::Resolved]);
+    let is_said_in_passing = !over.has(Cue::Routine) || cues.has(Cue::Cause);
+    (tells_setup || tells_change) && is_said_in_passing && !cues.has(Cue::Negation)
 }
 
-type Signal = (f32, bool, &'static str);
+/// The same for lines that differ only in their numbers.
+fn shape(entry: EntryRef) -> Fingerprint {
+    Fingerprint::of([entry.text().replace(|c: char| c.is_ascii_digit(), "").as_str()])
+}
 
-fn own_signals(entry: EntryRef, statement: &Statement, over: Cues) -> Vec<Signal> {
-    let (text, cues) = (entry.text(), statement.cues);
-    let label = syntax::leading_label(text).map_or(Cues::default(), |(label, _)| Cues::of(label));
-    let digits = text.bytes().filter(u8::is_ascii_digit).count();
-    let words = statement.subject.len();
-    let named = |cue: Cue| label.has(cue) || over.has(cue);
-    let is_named = LASTING.into_iter().any(named);
-    let only_said = |cue: Cue| cues.has(cue) && !named(cue);
-    vec![
-        (1.7, named(Cue::Decision), "a decision"),
-        (1.8, named(Cue::Lesson), "a lesson"),
-        (1.7, named(Cue::Preference), "feedback or a preference"),
-        (
-            if [Cue::Decision, Cue::Lesson, Cue::Preference].into_iter().any(named) { 0.3 } else { 1.5 },
-            named(Cue::Rule),
-            "a rule",
-        ),
-        (1.0, only_said(Cue::Decision), "it sounds like a decision"),
-        (1.0, only_said(Cue::Lesson), "it sounds like a lesson"),
-        (1.0, only_said(Cue::Preference), "it sounds like a preference"),
-        (0.9, only_said(Cue::Rule), "it sounds like a rule"),
-        (0.45, (cues | over).has(Cue::Cause), "it explains a cause or a fix"),
-        (0.55, cues.has(Cue::Fact), "it says how something is set up"),
-        (0.4, cues.has(Cue::Change), "something changed"),
-        (0.3, cues.has(Cue::Semantic) && !cues.has(Cue::Episodic), "a lasting fact"),
-        (0.2, cues.has(Cue::Recurring), ""),
-        (0.45, text.starts_with("**") || text.starts_with("__"), "a bold label"),
-        (0.45, text.contains('`') && entry.kind != EntryKind::Code, "it names a command or a setting"),
-        (0.25, words >= 6, ""),
-        (if is_named { -0.3 } else { -0.7 }, words < 3, ""),
-        (-0.4, words > 120, ""),
-        (-0.5, digits * 6 > text.chars().count() && !cues.any(&[Cue::Fact, Cue::Change]), ""),
-        (-0.45, cues.has(Cue::Activity) && !is_named, ""),
-        (-0.4, (label | over).has(Cue::Open), ""),
-        (-0.6, text.trim_end().ends_with(['?', '？']), ""),
-        (-0.3, (cues | over).has(Cue::Routine), ""),
-        (-0.7, matches!(entry.kind, EntryKind::Code | EntryKind::Table) || text.starts_with('>'), ""),
-        (-1.5, !secrets::find(text).is_empty(), ""),
-        (-3.0, super::findings::looks_planted(text), ""),
-        (-5.0, entry.task().is_some(), ""),
-    ]
+/// Folds a line that was said before, and one that keeps coming with other numbers: that is a report.
+fn fold_repeats(scored: &mut [Scored]) {
+    let shapes: Vec<Fingerprint> = scored.iter().map(|scored| shape(scored.entry)).collect();
+    let mut wordings: HashMap<Fingerprint, HashSet<Fingerprint>> = HashMap::default();
+    for (scored, shape) in scored.iter_mut().zip(&shapes).filter(|(scored, _)| scored.folded.is_none()) {
+        let is_new = wordings.entry(*shape).or_default().insert(Fingerprint::of([scored.entry.text()]));
+        scored.folded = (!is_new).then_some(Fold::Repeat);
+    }
+    for (scored, shape) in scored.iter_mut().zip(&shapes).filter(|(scored, _)| scored.folded.is_none()) {
+        let is_lasting = || (scored.statement.cues | cues_over(scored.entry)).any(&LASTING);
+        scored.folded = (wordings[shape].len() > 2 && !is_lasting()).then_some(Fold::Repeat);
+    }
+}
+
+/// Marks what comes up on other days. Of entries that repeat or overturn each other, one stays likely.
+fn weigh_echoes(scored: &mut [Scored]) {
+    let corpus = Corpus::new(scored.iter().map(|scored| scored.entry.text()));
+    let all = &*scored;
+    let verdicts = (0..all.len()).into_par_iter().map(|index| {
+        let is_said = matches!(all[index].folded, None | Some(Fold::Repeat));
+        let like = if is_said { corpus.neighbours(index, 24) } else { Vec::new() };
+        let is_outdone =
+            all[index].score >= LIKELY && like.iter().take(6).any(|other| outdoes(all, other.index, index));
+        let echoes: Vec<usize> =
+            like.iter().filter(|found| found.similarity >= 0.42).map(|found| found.index).collect();
+        let is_echoed = echoes.iter().any(|&other| all[other].entry.file.date != all[index].entry.file.date);
+        (echoes, is_echoed, is_outdone)
+    });
+    let verdicts: Vec<_> = verdicts.collect();
+    for (scored, (echoes, is_echoed, is_outdone)) in scored.iter_mut().zip(verdicts) {
+        scored.echoes = echoes;
+        if is_outdone {
+            scored.score = NOTABLE;
+        } else if is_echoed && !scored.is_chatter {
+            scored.score += 0.3;
+            scored.reasons.push("comes up on other days");
+        }
+    }
+}
+
+/// Whether promoting both would leave a conflict or a duplicate, in which the one at `rival` would win.
+fn outdoes(all: &[Scored], rival: usize, index: usize) -> bool {
+    let (ours, theirs) = (&all[index].statement, &all[rival].statement);
+    let is_overturned = rival > index && ours.overturned_by(theirs, &[]).is_some();
+    let is_likely = all[rival].score >= LIKELY && all[rival].folded.is_none();
+    let is_better = !theirs.is_reworded_by(ours) || (all[rival].score, rival) > (all[index].score, index);
+    is_overturned || (is_likely && ours.is_reworded_by(theirs) && is_better)
 }
 
 fn is_transcript(log: &File) -> bool {
@@ -158,41 +181,4 @@ fn is_transcript(log: &File) -> bool {
     let turns = lines().filter(is_turn).count();
     let is_named_so = log.document.sections.get(1).is_some_and(|title| title.title.starts_with("Session:"));
     log.is_conversation() || (turns >= 2 && (is_named_so || turns * 3 >= lines().count()))
-}
-
-/// What this person has approved and dismissed, as counts by word.
-struct Taste {
-    counts: HashMap<Fingerprint, (f32, f32)>,
-    totals: (f32, f32),
-}
-
-impl Taste {
-    fn of(context: &Context) -> Self {
-        let mut taste = Self { counts: HashMap::default(), totals: (0.0, 0.0) };
-        for decision in context.ledger.decisions.values() {
-            let Some(subject) = decision.subject.as_ref().filter(|subject| !subject.words.is_empty()) else { continue };
-            let (kept, dropped) = match decision.state {
-                State::Applied => (1.0, 0.0),
-                State::Dismissed => (0.0, 1.0),
-                _ => continue,
-            };
-            taste.totals = (taste.totals.0 + kept, taste.totals.1 + dropped);
-            for word in subject.words.iter().collect::<HashSet<_>>() {
-                let count = taste.counts.entry(*word).or_default();
-                *count = (count.0 + kept, count.1 + dropped);
-            }
-        }
-        taste
-    }
-
-    /// From -0.7 to 0.7.
-    fn liking(&self, entry: EntryRef) -> f32 {
-        if self.counts.is_empty() {
-            return 0.0;
-        }
-        let words = hashed_words(&format!("{} {}", super::draft::plain_title(entry.heading()), entry.text()));
-        let usual = (self.totals.0 + 1.0) / (self.totals.0 + self.totals.1 + 2.0);
-        let lean = |&(kept, dropped): &(f32, f32)| (kept + 2.0 * usual) / (kept + dropped + 2.0) - usual;
-        (0.5 * words.iter().filter_map(|word| self.counts.get(word)).map(lean).sum::<f32>()).clamp(-0.7, 0.7)
-    }
 }

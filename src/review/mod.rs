@@ -2,11 +2,13 @@
 
 mod cards;
 mod claims;
+mod comparison;
 mod context;
 mod draft;
 mod finding;
 mod findings;
 mod fit;
+mod genre;
 pub mod hand_off;
 mod keepers;
 mod ledger;
@@ -15,7 +17,9 @@ mod placement;
 mod proposal;
 mod queue;
 pub mod reflect;
+mod signals;
 mod statement;
+mod taste;
 mod traits;
 
 pub use cards::categorize::{categorize, organize};

@@ -2,7 +2,7 @@
 
 use super::traits::{stem, title_of};
 use super::{Context, draft};
-use crate::markdown::cues::{Cue, Cues};
+use crate::markdown::cues::{self, Cue, Cues};
 use crate::markdown::{Form, Origin, syntax};
 use crate::search::terms;
 use crate::workspace::{EntryRef, File, Role};
@@ -28,22 +28,50 @@ pub fn best_section(context: &Context, path: &str, text: &str) -> Option<String>
     // A file with very many sections is judged by its entries alone.
     for (at, section) in sections.iter().enumerate().skip(1).take(200).filter(|(_, section)| section.level > 1) {
         let (title, title_cues) = (terms(&section.title), Cues::of(&section.title));
-        fit[at] += 0.35 * title.iter().filter(|term| words.contains(term)).count() as f32 / title.len().max(1) as f32;
-        let kinds = [Cue::Lesson, Cue::Decision, Cue::Preference, Cue::Rule, Cue::Project];
-        fit[at] += 0.2 * kinds.iter().filter(|&&cue| cues.has(cue) && title_cues.has(cue)).count() as f32;
-        let holds_tasks =
-            || title.iter().any(|word| word == "task") || file.entries_in(at).any(|entry| entry.task().is_some());
+        let named = title.iter().filter(|term| words.contains(term)).count() as f32 / title.len().max(1) as f32;
+        let kinds = [Cue::Lesson, Cue::Decision, Cue::Preference, Cue::Rule];
+        let holds_tasks = || title_cues.has(Cue::Tasks) || file.entries_in(at).any(|entry| entry.task().is_some());
+        fit[at] +=
+            0.35 * named + 0.2 * kinds.iter().filter(|&&cue| cues.has(cue) && title_cues.has(cue)).count() as f32;
         fit[at] += if is_task && holds_tasks() { 1.0 } else { 0.0 };
+        // A project's section takes what names the project, and nothing else.
+        if section.parent.is_some_and(|parent| section.level > 2 && Cues::of(&sections[parent].title).has(Cue::Project))
+        {
+            fit[at] = if named >= 0.5 { fit[at] + named } else { 0.0 };
+        }
     }
-    let is_open_to_us = |at: &usize| {
-        file.entries_in(*at).all(|entry| entry.origin == Origin::Written) && !sections[*at].title.is_empty()
+    let mut fitting: Vec<usize> = (1..sections.len()).filter(|&at| fit[at] >= 0.06).collect();
+    fitting.sort_by(|&a, &b| fit[b].total_cmp(&fit[a]));
+    let best = fitting.into_iter().find(|&at| takes_entries(file, at));
+    let general = || {
+        let is_general = |at: &usize| {
+            let title = &sections[*at].title;
+            sections[*at].level == 2 && terms(&cues::without(title, &[Cue::Generic])).is_empty()
+        };
+        let by_name = || file.document.section_titled("Recent context");
+        (1..sections.len().min(200)).filter(is_general).find(|&at| takes_entries(file, at)).or_else(by_name)
     };
-    let best = (1..sections.len())
-        .filter(|&at| fit[at] >= 0.06)
-        .filter(is_open_to_us)
-        .max_by(|&a, &b| fit[a].total_cmp(&fit[b]));
-    let general = || ["Facts", "Recent context"].into_iter().find_map(|title| file.document.section_titled(title));
     Some(best.or_else(general).map_or(CATCH_ALL, |at| &sections[at].title).to_owned())
+}
+
+/// Whether a new entry may go right under this heading.
+fn takes_entries(file: &File, at: usize) -> bool {
+    let (document, entries) = (&file.document, file.entries_in(at));
+    let section = &document.sections[at];
+    let is_empty = entries.clone().next().is_none();
+    let only_heads_others = is_empty && document.family(at).len() > 1;
+    let only_points = !is_empty && entries.clone().all(|entry| is_pointer(entry));
+    let is_past = file.role() != Role::Archive
+        && document.titles(at).take(section.level.saturating_sub(1)).any(|title| Cues::of(title).has(Cue::History));
+    // A draft names its section by title, which leads to the first of that title.
+    let is_reachable = !section.title.is_empty() && document.section_titled(&section.title) == Some(at);
+    let is_ours = entries.clone().take(50).all(|entry| entry.origin == Origin::Written);
+    is_reachable && is_ours && !only_heads_others && !only_points && !is_past
+}
+
+/// A line that stands in for entries that went to a topic file.
+fn is_pointer(entry: EntryRef) -> bool {
+    entry.text().contains("moved to [")
 }
 
 fn has_sections(file: &File) -> bool {

@@ -1,5 +1,7 @@
 //! Runs every detector, and joins what they find with what has been decided.
 
+use std::cmp::Ordering;
+
 use foldhash::HashSet;
 
 use super::{Caution, Claims, Context, Finding, Kind, Proposal, Source, State, cards, findings, keepers};
@@ -35,60 +37,25 @@ pub struct Review {
     pub findings: Vec<Finding>,
 }
 
+/// A card in the making.
+struct Pending {
+    proposal: Proposal,
+    state: State,
+    /// Some of its text is no longer in the file.
+    is_stale: bool,
+}
+
 pub fn review(context: &Context) -> Review {
-    let today = context.today();
-    let mut kept = Vec::new();
-    let mut covered: HashSet<Fingerprint> = HashSet::default();
-    for decision in context.ledger.decisions.values().filter(|decision| decision.state != State::Withdrawn) {
-        let state = decision.state.on(today);
-        let proposal =
-            decision.proposal.as_ref().filter(|_| !state.is_settled()).map(|proposal| relocated(context, proposal));
-        // A detector's card that nobody has touched is better made afresh.
-        let is_wanted = |(proposal, is_stale): &(Proposal, bool)| {
-            state != State::Open || proposal.edited || !proposal.is_detected() || (proposal.is_from_fit() && !is_stale)
-        };
-        let proposal = proposal.filter(is_wanted);
-        if state != State::Open || proposal.is_some() {
-            covered.extend(decision.subject.iter().flat_map(|subject| &subject.covers));
-        }
-        kept.extend(proposal.map(|(proposal, is_stale)| (proposal, state, is_stale)));
-    }
+    let (mut pending, covered) = kept(context);
+    let (mut findings, repairs) = findings::all(context);
+    let (proposals, of_cards) = cards::all(context, &keepers::score(context), covered);
+    findings.extend(of_cards);
 
-    let scored = keepers::score(context);
-    let (mut findings, mut detected) = findings::all(context);
-    let (upkeep, of_upkeep) = cards::all(context, &scored, covered);
-    detected.extend(upkeep);
-    findings.extend(of_upkeep);
-
-    let mut ids: HashSet<String> = kept.iter().map(|(proposal, ..)| proposal.id.clone()).collect();
-    let fresh = detected.into_iter().filter(|proposal| ids.insert(proposal.id.clone())).filter_map(|proposal| {
-        // Applied and found again means that the same thing has happened again.
-        let state = match context.ledger.state(&proposal.id).map(|state| state.on(today)) {
-            Some(State::Dismissed) => return None,
-            Some(State::Applied) if proposal.all_changes().is_empty() => return None,
-            Some(snoozed @ State::Snoozed(_)) => snoozed,
-            _ => State::Open,
-        };
-        Some((proposal, state, false))
-    });
-    let mut all: Vec<_> = fresh.chain(kept).collect();
-    let place = |proposal: &Proposal| proposal.sources.first().map(|source| source.place.clone());
-    all.sort_by(|(a, ..), (b, ..)| {
-        let by_rank = a.folded.is_some().cmp(&b.folded.is_some()).then(b.rank.total_cmp(&a.rank));
-        by_rank.then_with(|| place(a).cmp(&place(b))).then_with(|| a.id.cmp(&b.id))
-    });
-
-    let mut claims = Claims::default();
-    all.iter()
-        .filter(|(_, state, _)| *state == State::Approved)
-        .for_each(|(proposal, ..)| claims.add(context, proposal));
-    let card = |(proposal, state, is_stale): (Proposal, State, bool)| {
-        let mut cautions = proposal.cautions(context);
-        cautions.extend(claims.rival(context, &proposal).map(|title| Caution::Overlaps(title.into())));
-        cautions.extend((is_stale && state != State::HandedOff).then_some(Caution::Stale));
-        Card { proposal, state, cautions }
-    };
-    let cards: Vec<Card> = all.into_iter().map(card).collect();
+    let mut ids: HashSet<String> = pending.iter().map(|kept| kept.proposal.id.clone()).collect();
+    let detected = repairs.into_iter().chain(proposals).filter(|proposal| ids.insert(proposal.id.clone()));
+    pending.extend(detected.filter_map(|proposal| undecided(context, proposal)));
+    pending.sort_by(|a, b| queue_order(&a.proposal, &b.proposal));
+    let cards = with_cautions(context, pending);
 
     let in_queue: HashSet<&str> = cards.iter().map(|card| card.id.as_str()).collect();
     findings.retain(|finding| context.ledger.state(&finding.id) != Some(State::Dismissed));
@@ -101,8 +68,59 @@ pub fn review(context: &Context) -> Review {
     Review { cards, findings }
 }
 
-/// A kept proposal with its line numbers brought up to date, and whether any of its text is gone.
-fn relocated(context: &Context, proposal: &Proposal) -> (Proposal, bool) {
+/// The cards that the ledger holds, and the log entries that they or settled cards cover.
+fn kept(context: &Context) -> (Vec<Pending>, HashSet<Fingerprint>) {
+    let (mut kept, mut covered) = (Vec::new(), HashSet::default());
+    for decision in context.ledger.decisions.values().filter(|decision| decision.state != State::Withdrawn) {
+        let state = decision.state.on(context.today());
+        // A detector's card that nobody has touched is better made afresh.
+        let is_wanted = |Pending { proposal, is_stale, .. }: &Pending| {
+            state != State::Open || proposal.edited || !proposal.is_detected() || (proposal.is_from_fit() && !is_stale)
+        };
+        let unsettled = decision.proposal.as_ref().filter(|_| !state.is_settled());
+        let card = unsettled.map(|proposal| relocated(context, proposal, state)).filter(is_wanted);
+        // A snoozed card that isn't kept has to be made again, so that it can be listed and woken.
+        if card.is_some() || state.is_settled() {
+            covered.extend(decision.subject.iter().flat_map(|subject| &subject.covers));
+        }
+        kept.extend(card);
+    }
+    (kept, covered)
+}
+
+fn undecided(context: &Context, proposal: Proposal) -> Option<Pending> {
+    let state = match context.ledger.state(&proposal.id).map(|state| state.on(context.today())) {
+        Some(State::Dismissed) => return None,
+        Some(State::Applied) if proposal.all_changes().is_empty() => return None,
+        Some(snoozed @ State::Snoozed(_)) => snoozed,
+        // Applied and found again means that the same thing has happened again.
+        _ => State::Open,
+    };
+    Some(Pending { proposal, state, is_stale: false })
+}
+
+fn queue_order(a: &Proposal, b: &Proposal) -> Ordering {
+    let [a_place, b_place] = [a, b].map(|proposal| proposal.sources.first().map(|source| &source.place));
+    let by_rank = a.folded.is_some().cmp(&b.folded.is_some()).then(b.rank.total_cmp(&a.rank));
+    by_rank.then_with(|| (a_place, &a.id).cmp(&(b_place, &b.id)))
+}
+
+fn with_cautions(context: &Context, pending: Vec<Pending>) -> Vec<Card> {
+    let mut claims = Claims::default();
+    for approved in pending.iter().filter(|card| card.state == State::Approved) {
+        claims.add(context, &approved.proposal);
+    }
+    let card = |Pending { proposal, state, is_stale }| {
+        let mut cautions = proposal.cautions(context);
+        cautions.extend(claims.rival(context, &proposal).map(|title| Caution::Overlaps(title.into())));
+        cautions.extend((is_stale && state != State::HandedOff).then_some(Caution::Stale));
+        Card { proposal, state, cautions }
+    };
+    pending.into_iter().map(card).collect()
+}
+
+/// A kept proposal with its line numbers brought up to date.
+fn relocated(context: &Context, proposal: &Proposal, state: State) -> Pending {
     let relocate = |source: &mut Source| {
         let Some(anchor) = &source.anchor else { return true };
         let lines = context
@@ -120,7 +138,7 @@ fn relocated(context: &Context, proposal: &Proposal) -> (Proposal, bool) {
         anchor.is_some_and(|anchor| context.file(&change.path).and_then(|file| file.document.resolve(anchor)).is_none())
     };
     let is_stale = gone > 0 || proposal.all_changes().iter().any(is_lost);
-    (proposal, is_stale)
+    Pending { proposal, state, is_stale }
 }
 
 impl Proposal {

@@ -69,7 +69,7 @@ pub fn report(context: &Context, until: NaiveDate, samples: &[Sample]) -> Report
     Report {
         since: context.review_since,
         until,
-        themes: themes(scored.iter().filter(is_said)),
+        themes: themes(context, scored.iter().filter(is_said).filter(|scored| !is_routine(scored))),
         decisions: best_with(Cue::Decision),
         lessons: best_with(Cue::Lesson),
         open_tasks: open_tasks(context, &scored),
@@ -79,8 +79,12 @@ pub fn report(context: &Context, until: NaiveDate, samples: &[Sample]) -> Report
     }
 }
 
+fn is_routine(scored: &Scored) -> bool {
+    (scored.statement.cues | cues_over(scored.entry)).has(Cue::Routine)
+}
+
 /// Headings, and pairs of words, that come up on the most days.
-fn themes<'a>(scored: impl Iterator<Item = &'a Scored<'a>>) -> Vec<Point> {
+fn themes<'a>(context: &Context, scored: impl Iterator<Item = &'a Scored<'a>>) -> Vec<Point> {
     type Days = BTreeMap<Option<NaiveDate>, String>;
     let mut mentions: BTreeMap<Vec<String>, (String, Days)> = BTreeMap::new();
     for entry in scored.map(|scored| scored.entry) {
@@ -92,8 +96,11 @@ fn themes<'a>(scored: impl Iterator<Item = &'a Scored<'a>>) -> Vec<Point> {
         let pairs = pairs
             .map(|pair| pair.trim_matches(|c: char| !c.is_alphanumeric()).to_owned())
             .filter(|pair| !pair.contains(|c: char| c.is_ascii_digit()));
+        let is_subject = |title: &String| {
+            !context.curated().daily_headings.contains(title) && !terms(&draft::subject_of(title)).is_empty()
+        };
         for (phrase, fewest_words) in
-            draft::topics(entry).take(1).map(|title| (title, 1)).chain(pairs.map(|pair| (pair, 2)))
+            draft::topics(entry).take(1).filter(is_subject).map(|title| (title, 1)).chain(pairs.map(|pair| (pair, 2)))
         {
             let key = terms(&phrase);
             if key.len() >= fewest_words {

@@ -1,189 +1,225 @@
-//! An entry as a subject and its values, to tell a repeat from a changed fact.
+//! An entry as clauses of words and values. `comparison` tells from these a repeat from a changed fact.
 
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 use crate::markdown::cues::{self, Cue, Cues};
 use crate::markdown::{dates, syntax};
 use crate::search::terms;
 
+/// A longer text is compared with nothing: it is no single statement.
+const LONGEST: usize = 1500;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Class {
+pub enum Class {
     Time,
     Money,
-    /// Versions and addresses.
+    /// Versions, addresses and the digits in a name.
     Dotted,
     Number,
     Date,
     Weekday,
 }
 
-#[derive(Debug)]
-pub struct Statement {
-    /// Its words, without values and without words of change, trouble or denial.
-    pub subject: Vec<String>,
-    /// All its words, without the date of writing.
-    pub words: Vec<String>,
-    values: Vec<(Class, String)>,
-    /// A number right after the first word names a thing, as in "Batch 102".
-    starts_with_name: bool,
-    pub cues: Cues,
+#[derive(Clone, Debug)]
+pub struct Value {
+    pub class: Class,
+    /// As written, but folded.
+    pub text: String,
+    /// The same for `09:00`, `9:00` and `9am`.
+    key: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Difference {
-    Value { old: String, new: String },
-    Wording,
-    Resolved,
-    Negated,
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        self.class == other.class && self.key == other.key
+    }
 }
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Token {
+    Word(String),
+    Value(Value),
+    /// A word of change, trouble or denial.
+    Mark(Cues),
+    /// The end of a clause.
+    Break,
+}
+
+#[derive(Debug, Default)]
+pub struct Statement {
+    pub tokens: Vec<Token>,
+    /// Its words, without values, marks and fillers.
+    pub subject: Vec<String>,
+    /// The words that are written like names: with a capital, or as code.
+    pub names: Vec<String>,
+    pub cues: Cues,
+    pub is_question: bool,
+}
+
+const MARKS: [Cue; 8] =
+    [Cue::Change, Cue::Problem, Cue::Failing, Cue::Resolved, Cue::Open, Cue::Negation, Cue::Decision, Cue::Lesson];
 
 impl Statement {
     pub fn of(text: &str) -> Self {
-        let text = syntax::without_checkbox(text);
-        let is_generic =
-            |label: &str| [Cue::Decision, Cue::Lesson, Cue::Change].iter().any(|&cue| cues::is_only(label, cue));
-        let mut rest = cues::fold(
-            syntax::leading_label(text).filter(|(label, _)| is_generic(label)).map_or(text, |(_, rest)| rest),
-        );
-        let cues = Cues::of(text);
-        let mut values = Vec::new();
-        let mut dated = Vec::new();
-        let mut wordless_to = 0;
-        for mention in dates::find(&rest) {
-            let before = rest[wordless_to..mention.span.start].trim_start_matches(|c: char| !c.is_alphanumeric());
-            wordless_to = mention.span.start - before.len();
-            let is_stamp = before.is_empty() || rest[mention.span.end..].starts_with([')', ']']);
-            values.extend((!is_stamp).then(|| (Class::Date, rest[mention.span.clone()].to_owned())));
-            if is_stamp { blank(&mut rest, mention.span) } else { dated.push(mention.span) }
+        let text = without_stamp(syntax::without_checkbox(text));
+        let (cues, is_question) = (Cues::of(text), text.ends_with(['?', '？']));
+        if text.len() > LONGEST {
+            return Self { cues, is_question, ..Self::default() };
         }
-        let words = terms(&rest);
-        dated.into_iter().for_each(|span| blank(&mut rest, span));
-        let numbers = numbers(&rest);
-        let starts_with_name = numbers.first().is_some_and(|(class, span)| {
-            *class == Class::Number && rest[..span.start].split_whitespace().count() == 1 && rest.is_ascii()
-        });
-        let weekdays = if cues.has(Cue::Weekday) { cues::spans(&rest, Cue::Weekday) } else { Vec::new() };
-        let spans: Vec<_> =
-            numbers.into_iter().chain(weekdays.into_iter().map(|span| (Class::Weekday, span))).collect();
-        values
-            .extend(spans.iter().map(|(class, span)| (*class, rest[span.clone()].trim_start_matches('0').to_owned())));
-        let marks = [Cue::Change, Cue::Problem, Cue::Resolved, Cue::Open, Cue::Negation]
-            .into_iter()
-            .filter(|&cue| cues.has(cue));
-        let marks: Vec<_> = marks.flat_map(|cue| cues::spans(&rest, cue)).collect();
-        for span in spans.into_iter().map(|(_, span)| span).chain(marks) {
-            let rest_of_word = rest[span.end..]
-                .find(|c: char| !c.is_alphabetic() || cues::is_unspaced(c))
-                .unwrap_or(rest.len() - span.end);
-            blank(&mut rest, span.start..span.end + rest_of_word);
-        }
-        Self { subject: terms(&rest), words, values, starts_with_name, cues }
+        let tokens = tokens(&cues::fold(text));
+        let capitalised = text.split_whitespace().skip(1).filter(|word| word.contains(|c: char| c.is_uppercase()));
+        let names = capitalised.chain(text.split('`').skip(1).step_by(2)).flat_map(words).collect();
+        Self { subject: words_in(&tokens).cloned().collect(), tokens, names, cues, is_question }
     }
 
-    /// Whether `other` says all that this says.
-    pub fn is_said_by(&self, other: &Self) -> bool {
-        let moved = self.words.iter().zip(&other.words).filter(|(a, b)| a != b).count();
-        // "A reports to B" and "B reports to A".
-        let is_swap = self.words.len() == other.words.len() && moved == 2 && self.words.len() > 2;
-        !self.words.is_empty()
-            && !is_swap
-            && self.subject.iter().all(|word| other.words.contains(word) || other.subject.contains(word))
-            && self.values.iter().all(|value| other.values.contains(value))
-            && [Cue::Negation, Cue::Problem, Cue::Resolved].iter().all(|&cue| self.cues.has(cue) == other.cues.has(cue))
+    pub fn values(&self) -> impl Iterator<Item = &Value> + Clone {
+        self.tokens.iter().filter_map(|token| if let Token::Value(value) = token { Some(value) } else { None })
     }
 
-    /// How `newer` overturns this statement, if it does. `setting` holds the words of the headings over `newer`.
-    pub fn overturned_by(&self, newer: &Self, setting: &[String]) -> Option<Difference> {
-        let is_shared = |word: &String| newer.subject.contains(word) || setting.contains(word);
-        let shared = self.subject.iter().filter(|word| is_shared(word)).count();
-        // Without its first word, "staging runs on 8443" would be overturned by "production now runs on 443".
-        self.subject.first().filter(|first| is_shared(first))?;
-        let share = shared as f32 / self.subject.len() as f32;
-        let adds_words = newer.subject.iter().any(|word| !self.subject.contains(word));
-        let is_same_subject = shared == self.subject.len() && shared >= 2 && newer.subject.len() <= shared + shared / 3;
-        let announces = newer.cues.has(Cue::Change);
-
-        let is_trouble =
-            self.cues.has(Cue::Problem) && !self.cues.any(&[Cue::Resolved, Cue::Rule, Cue::Lesson, Cue::Cause]);
-        if is_trouble && newer.cues.has(Cue::Resolved) && !newer.cues.has(Cue::Open) && share >= 0.6 {
-            return Some(Difference::Resolved);
-        }
-        let is_event =
-            [self, newer].iter().any(|side| side.cues.any(&[Cue::Activity, Cue::Routine]) || side.starts_with_name);
-        let is_announced =
-            announces && (share > 0.6 && shared >= 2 || shared == self.subject.len()) && !self.names_another(newer);
-        if !(is_announced || is_same_subject && !is_event) {
-            return None;
-        }
-        if let Some(difference) = self.changed_value(newer, announces) {
-            return Some(difference);
-        }
-        let only_last_differs =
-            shared + 1 == self.subject.len() && self.subject.last().is_some_and(|last| !is_shared(last));
-        if announces && only_last_differs && adds_words && self.values.is_empty() && newer.subject.len() <= shared + 3 {
-            return Some(Difference::Wording);
-        }
-        let is_flipped = self.cues.has(Cue::Negation) != newer.cues.has(Cue::Negation);
-        (is_same_subject && !adds_words && is_flipped && self.values == newer.values).then_some(Difference::Negated)
+    pub fn has_value(&self, value: &Value) -> bool {
+        self.values().any(|own| own == value)
     }
 
-    fn names_another(&self, newer: &Self) -> bool {
-        self.starts_with_name
-            && self
-                .values
-                .iter()
-                .find(|(class, _)| *class == Class::Number)
-                .is_some_and(|name| !newer.values.contains(name))
+    /// The positions of the tokens in the clause that holds the one at `at`.
+    pub fn clause_around(&self, at: usize) -> Range<usize> {
+        let is_break = |token: &Token| *token == Token::Break;
+        let start = self.tokens[..at].iter().rposition(is_break).map_or(0, |before| before + 1);
+        start..self.tokens[at..].iter().position(is_break).map_or(self.tokens.len(), |length| at + length)
     }
 
-    fn changed_value(&self, newer: &Self, announces: bool) -> Option<Difference> {
-        let fresh: Vec<_> = newer.values.iter().filter(|value| !self.values.contains(value)).collect();
-        if fresh.len() > 1 && !announces {
-            return None;
-        }
-        fresh.into_iter().find_map(|(class, new)| {
-            let mut olds = self.values.iter().filter(|(other, _)| other == class);
-            // "Moved from 14:00 to 16:00" still names the old value.
-            let is_from_to = announces && olds.clone().count() == 1;
-            let (_, old) = olds.find(|old| is_from_to || !newer.values.contains(old))?;
-            let is_stated_last =
-                newer.values.iter().rfind(|(other, _)| other == class).is_some_and(|(_, last)| last == old);
-            let is_beside =
-                newer.values.iter().any(|(_, value)| value == old) && *class == Class::Number && is_stated_last;
-            (!is_beside).then(|| Difference::Value { old: restore_zero(old), new: restore_zero(new) })
-        })
+    pub fn mark(&self, cues: &[Cue]) -> Option<usize> {
+        self.tokens.iter().position(|token| matches!(token, Token::Mark(found) if found.any(cues)))
+    }
+
+    /// How much it says, in words.
+    pub fn length(&self) -> f32 {
+        weight(&self.subject) + self.values().count() as f32
     }
 }
 
-fn restore_zero(value: &str) -> String {
-    if value.starts_with(['.', ',', ':']) || value.is_empty() { format!("0{value}") } else { value.to_owned() }
+pub fn words_in(tokens: &[Token]) -> impl DoubleEndedIterator<Item = &String> + Clone {
+    tokens.iter().filter_map(|token| if let Token::Word(word) = token { Some(word) } else { None })
 }
 
-fn blank(text: &mut String, span: Range<usize>) {
-    text.replace_range(span.clone(), &" ".repeat(span.len()));
+/// A Chinese character is about half a word.
+pub fn weight<'a>(words: impl IntoIterator<Item = &'a String>) -> f32 {
+    words.into_iter().map(|word| if word.len() == 3 && word.starts_with(cues::is_unspaced) { 0.5 } else { 1.0 }).sum()
 }
 
-fn numbers(text: &str) -> Vec<(Class, Range<usize>)> {
+/// `text` without a closing note such as `(2026-04-16)` or `(Tasks, archived 2026-04-20)`.
+pub fn without_stamp(text: &str) -> &str {
+    let text = text.trim_end();
+    let note =
+        text.trim_end_matches(['.', '。']).strip_suffix([')', '）']).and_then(|text| text.rsplit_once(['(', '（']));
+    let is_stamp = |note: &str| {
+        dates::find(note).last().is_some_and(|date| date.span.end == note.len()) && !Cues::of(note).has(Cue::Deadline)
+    };
+    note.filter(|(_, note)| is_stamp(note)).map_or(text, |(before, _)| before.trim_end())
+}
+
+/// The stems in `text`. Chinese and Japanese go by single characters, which survive rewording better than pairs.
+pub fn words(text: &str) -> Vec<String> {
+    static SYNONYMS: LazyLock<HashMap<String, String>> = LazyLock::new(|| {
+        let groups = include_str!("../../assets/synonyms.txt").lines().filter(|line| !line.starts_with('#')).map(terms);
+        groups.flat_map(|group| group.clone().into_iter().map(move |word| (word, group[0].clone()))).collect()
+    });
+    let is_katakana = |c: char| matches!(c, '\u{30a1}'..='\u{30fa}' | 'ー');
+    let mut words = Vec::new();
+    let mut rest = text;
+    while let Some(first) = rest.chars().next() {
+        let end = match first {
+            _ if is_katakana(first) => rest.find(|c| !is_katakana(c)),
+            _ if cues::is_unspaced(first) => Some(first.len_utf8()),
+            _ => rest.find(cues::is_unspaced),
+        };
+        let (run, later) = rest.split_at(end.unwrap_or(rest.len()));
+        match first {
+            _ if is_katakana(first) => words.push(run.trim_end_matches('ー').to_owned()),
+            // Hiragana spell the grammar.
+            '\u{3040}'..='\u{309f}' => {}
+            _ => words.extend(terms(run).into_iter().map(|word| SYNONYMS.get(&word).cloned().unwrap_or(word))),
+        }
+        rest = later;
+    }
+    words
+}
+
+fn tokens(text: &str) -> Vec<Token> {
+    // None stands for text that is left out.
+    let mut special: Vec<(Range<usize>, Option<Token>)> = Vec::new();
+    let value =
+        |class, span: &Range<usize>, key| Some(Token::Value(Value { class, text: text[span.clone()].into(), key }));
+    for mention in dates::find(text) {
+        let is_stamp = !text[..mention.span.start].contains(char::is_alphanumeric);
+        let token = value(Class::Date, &mention.span, format!("{:?}", mention.reading)).filter(|_| !is_stamp);
+        special.push((mention.span, token));
+    }
+    special.extend(numbers(text).map(|(class, span, key)| (span.clone(), value(class, &span, key))));
+    for (found, stem) in cues::hits(text) {
+        let span = stem.start..cues::end_of_word(text, stem.end);
+        match () {
+            () if found.has(Cue::Weekday) => {
+                special.push((span.clone(), value(Class::Weekday, &span, text[stem].into())))
+            }
+            () if found.any(&MARKS) => special.push((span, Some(Token::Mark(found)))),
+            () if found.has(Cue::Joint) => special.push((span, Some(Token::Break))),
+            () if found.has(Cue::Filler) => special.push((span, None)),
+            () => {}
+        }
+    }
+    for (at, mark) in text.match_indices(['.', ',', ';', ':', '(', '—', '。', '、', '\n']) {
+        let ends_clause = !mark.is_ascii() || !text[at + 1..].starts_with(|c: char| c.is_ascii_alphanumeric());
+        special.extend(ends_clause.then_some((at..at + mark.len(), Some(Token::Break))));
+    }
+    special.sort_by_key(|(span, _)| (span.start, std::cmp::Reverse(span.end)));
+
+    let (mut tokens, mut done) = (Vec::new(), 0);
+    for (span, token) in special {
+        if span.start >= done {
+            tokens.extend(words(&text[done..span.start]).into_iter().map(Token::Word).chain(token));
+            done = span.end;
+        }
+    }
+    tokens.extend(words(&text[done..]).into_iter().map(Token::Word));
+    tokens
+}
+
+fn numbers(text: &str) -> impl Iterator<Item = (Class, Range<usize>, String)> {
     let is_part = |c: char| c.is_ascii_digit() || matches!(c, '.' | ',' | ':');
-    let runs = text.split(|c| !is_part(c)).map(|run| run.trim_matches(['.', ',', ':'])).filter(|run| !run.is_empty());
-    let classify = |run: &str| {
+    let runs = text.split(move |c| !is_part(c)).map(|run| run.trim_matches(['.', ',', ':']));
+    runs.filter(|run| !run.is_empty()).map(move |run| {
         let start = run.as_ptr().addr() - text.as_ptr().addr();
         let (before, after) = (&text[..start], text[start + run.len()..].trim_start());
-        let is_in_word = before.ends_with(|c: char| c.is_ascii_alphabetic() && c != 'v');
-        let class = match () {
-            () if is_in_word => Class::Dotted,
-            () if run.contains(':') && !run.contains('.')
-                || ["am ", "pm", "点", "時", "uhr"].iter().any(|mark| after.starts_with(mark)) =>
-            {
-                Class::Time
+        let unit = ["am", "pm", "点", "時", "uhr"].into_iter().find(|unit| {
+            after
+                .strip_prefix(unit)
+                .is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_alphabetic() || c == '間'))
+        });
+        let end = unit.map_or(start + run.len(), |unit| text.len() - after.len() + unit.len());
+        let key = run.replace(',', "");
+        match () {
+            () if before.ends_with(|c: char| c.is_ascii_alphabetic()) => (Class::Dotted, start..start + run.len(), key),
+            () if unit.is_some() || run.contains(':') && !run.contains('.') => {
+                (Class::Time, start..end, clock(run, unit))
             }
             () if before.ends_with(['€', '$', '£', '¥']) || after.starts_with(['€', '元', '円', '₽']) => {
-                Class::Money
+                (Class::Money, start..end, key)
             }
-            () if run.matches('.').count() > 1 => Class::Dotted,
-            () => Class::Number,
-        };
-        (class, start..start + run.len())
-    };
-    runs.map(classify).collect()
+            () if run.matches('.').count() > 1 => (Class::Dotted, start..end, key),
+            () => (Class::Number, start..end, key),
+        }
+    })
+}
+
+fn clock(digits: &str, unit: Option<&str>) -> String {
+    let (hour, minute) = digits.split_once([':', '.']).unwrap_or((digits, "00"));
+    match (hour.parse::<u8>(), unit) {
+        (Ok(hour), Some("pm")) => format!("{}:{minute}", hour % 12 + 12),
+        (Ok(hour), Some("am")) => format!("{}:{minute}", hour % 12),
+        (Ok(hour), _) => format!("{hour}:{minute}"),
+        (Err(_), _) => digits.into(),
+    }
 }

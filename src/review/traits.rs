@@ -1,9 +1,10 @@
 //! Questions about one entry that several detectors ask.
 
 use super::context::cues_over;
+use super::draft::plain_title;
 use crate::markdown::cues::{self, Cue, Cues};
 use crate::markdown::syntax::{self, Task};
-use crate::markdown::{Origin, lines};
+use crate::markdown::{EntryKind, Origin, lines};
 use crate::workspace::{EntryRef, File};
 
 /// It says something itself: it is neither a lead-in nor a template's "(none)".
@@ -21,8 +22,11 @@ pub(super) fn is_standing(entry: EntryRef) -> bool {
 }
 
 pub(super) fn has_open_task(entry: EntryRef) -> bool {
-    lines::split(entry.text())
-        .any(|line| matches!(syntax::checkbox(syntax::without_bullet(line)), Some((Task::Open, _))))
+    lines::split(entry.text()).map(syntax::without_bullet).any(|line| {
+        let is_labelled = syntax::leading_label(line)
+            .is_some_and(|(label, _)| cues::is_only(label, Cue::Tasks) && cues::is_only(label, Cue::Open));
+        is_labelled || matches!(syntax::checkbox(line), Some((Task::Open, _)))
+    })
 }
 
 /// A check mark alone is not enough: agents also use it for "verified" and "allowed".
@@ -30,8 +34,26 @@ pub(super) fn is_finished(entry: EntryRef) -> bool {
     let line = entry.text().lines().next().unwrap_or_default().trim_end();
     let is_struck = line.starts_with("~~") && line.ends_with("~~");
     let is_labelled = syntax::leading_label(line).is_some_and(|(label, _)| cues::is_only(label, Cue::Done));
-    let is_marked = line.contains('✅') && says_done(line);
-    (entry.task() == Some(Task::Done) || is_struck || is_labelled || is_marked) && !has_open_task(entry)
+    let mut headings = entry.titles().take(1).chain(lead_in(entry));
+    let is_listed_as_done = headings.any(|title| cues::is_only(&plain_title(title), Cue::Done));
+    let is_ticked_task = cues_over(entry).has(Cue::Tasks) && !Cues::of(line).any(&[Cue::Allowed, Cue::Open]);
+    let is_ticked = line.contains('✅') && (says_done(line) || is_ticked_task);
+    let is_marked = is_struck || is_labelled || is_listed_as_done || is_ticked || ends_with_done(line);
+    (entry.task() == Some(Task::Done) || is_marked) && !has_open_task(entry)
+}
+
+/// "Finish the audit" is not finished: the word has to stand apart, as in "Audit (done)".
+pub(super) fn ends_with_done(line: &str) -> bool {
+    let line = line.replace(" - ", "—");
+    let last_aside = line.split(['(', '[', '—', '–', ':', '：', '（', '✅', '→']).skip(1).last();
+    last_aside.is_some_and(|aside| cues::is_only(plain_title(aside).trim_end_matches([')', ' ']), Cue::Done))
+}
+
+/// The lead-in that an entry stands under. One that brings in a quotation or code reaches no further.
+pub(super) fn lead_in(entry: EntryRef<'_>) -> Option<&str> {
+    let first = entry.file.entry(entry.lead_in? + 1);
+    let is_quotation = first.kind == EntryKind::Code || first.text().starts_with('>');
+    entry.lead_in_text().filter(|_| first == entry || !is_quotation)
 }
 
 pub(super) fn says_done(text: &str) -> bool {

@@ -9,8 +9,12 @@ use crate::review::{Change, Context, Fold, Kind, Proposal, draft};
 use crate::workspace::{EntryRef, Role};
 
 /// The entry's age, if that is over `limit` days and it speaks of no later day.
-fn age_over(context: &Context, entry: EntryRef, limit: u16) -> Option<i64> {
-    let latest = dates::days(entry.text()).chain([entry.date()?]).max()?;
+pub(super) fn age_over(context: &Context, entry: EntryRef, limit: u16) -> Option<i64> {
+    let written = entry.date()?;
+    let spoken_of = dates::find(entry.text()).into_iter().filter_map(|mention| mention.reading.resolve(Some(written)));
+    // A project's heading says when it came into the archive.
+    let of_headings = entry.titles().filter(|_| entry.role() == Role::Archive).flat_map(dates::days);
+    let latest = spoken_of.chain(of_headings).chain([written]).max()?;
     Some(context.days_since(latest)).filter(|age| *age > i64::from(limit))
 }
 
@@ -19,7 +23,7 @@ pub fn entries<'a>(context: &'a Context) -> impl Iterator<Item = Proposal> + 'a 
         let limit = if entry.role() == Role::Now { context.ages.now_days } else { context.ages.active_days };
         let is_live = || is_standing(entry) || has_open_task(entry) || Cues::of(entry.text()).has(Cue::Recurring);
         let age = age_over(context, entry, limit).filter(|_| !is_live())?;
-        let reason = format!("It is {age} days old, and {} keeps {limit}.", entry.file.name());
+        let reason = format!("It is {age} days old, and {} keeps entries for {limit} days.", entry.file.name());
         Some(
             Proposal::moving(Kind::Archive, entry, draft::archived(context, entry), reason)
                 .ranked(rank::MIGRATION - 1.0),
@@ -32,7 +36,7 @@ pub fn archived<'a>(context: &'a Context) -> impl Iterator<Item = Proposal> + 'a
     context.entries_in([Role::Archive]).filter(|entry| !entry.is_machine_written()).filter_map(|entry| {
         let age = age_over(context, entry, context.ages.archive_days)?;
         if !Cues::of(entry.text()).any(&LASTING) {
-            let reason = format!("It has been in the archive for {age} days. Dismiss this to let it stay.");
+            let reason = format!("It has been in the archive for {age} days, and stays there if you dismiss this.");
             return Some(Proposal {
                 folded: Some(Fold::Old),
                 ..Proposal::about(Kind::Remove, entry, "", reason).with_change(Change::remove(entry))

@@ -3,8 +3,7 @@
 use chrono::NaiveDate;
 
 use crate::markdown::cues::{self, Cue, Cues};
-use crate::markdown::dates::{self, Mention};
-use crate::markdown::syntax;
+use crate::markdown::dates::{self, Mention, Reading};
 use crate::review::proposal::rank;
 use crate::review::traits::has_open_task;
 use crate::review::{Context, Kind, Proposal, draft};
@@ -19,43 +18,51 @@ pub fn deadlines<'a>(context: &'a Context) -> impl Iterator<Item = Proposal> + '
     })
 }
 
-fn passed_deadline(entry: EntryRef, today: NaiveDate) -> Option<NaiveDate> {
+/// Without a year or a day of writing, a date further back than this may well mean next year's.
+const YEARLESS_DAYS: i64 = 120;
+
+pub fn passed_deadline(entry: EntryRef, today: NaiveDate) -> Option<NaiveDate> {
     let text = entry.text();
     let cues = Cues::of(text);
     // An open task is overdue, not over. A rule, a lesson or a yearly date only mentions its deadline.
-    let lasts =
-        cues.any(&[Cue::Recurring, Cue::Lesson, Cue::Cause]) || (cues.has(Cue::Rule) && cues.has(Cue::Negation));
+    let lasts = cues.any(&[Cue::Recurring, Cue::Cause])
+        || (cues.has(Cue::Lesson) && cues.has(Cue::Past))
+        || (cues.has(Cue::Rule) && cues.has(Cue::Negation));
     if !cues.has(Cue::Deadline)
         || lasts
         || has_open_task(entry)
         || entry.is_machine_written()
+        || text.len() > 600
         || text.lines().count() > 4
     {
         return None;
     }
-    let written = entry.date();
+    let day_of = |mention: &Mention| match (mention.reading, entry.date()) {
+        (Reading::Yearless { .. }, None) => {
+            mention.reading.resolve(Some(today)).filter(|day| (today - *day).num_days() <= YEARLESS_DAYS)
+        }
+        (reading, written) => reading.resolve(written),
+    };
     let mentions: Vec<Mention> = dates::find(text).into_iter().chain(dates::relative(text)).collect();
-    let all_passed = mentions.iter().all(|mention| mention.reading.resolve(written).is_some_and(|day| day < today));
-    let is_labelled = syntax::leading_label(text).is_some_and(|(label, _)| cues::is_only(label, Cue::Deadline));
-    let deadlines = mentions.iter().filter(|mention| is_labelled || is_beside_deadline_word(text, mention));
-    deadlines.filter_map(|mention| mention.reading.resolve(written)).max().filter(|_| all_passed)
+    let all_passed = mentions.iter().all(|mention| day_of(mention).is_some_and(|day| day < today));
+    mentions.iter().filter(|mention| is_deadline(text, mention)).filter_map(day_of).max().filter(|_| all_passed)
 }
 
-fn is_beside_deadline_word(text: &str, mention: &Mention) -> bool {
-    const JOINTS: [&str; 11] = ["on", "is", "the", "date", "of", "am", "zum", "ist", "日期", "是", "は"];
+fn is_deadline(text: &str, mention: &Mention) -> bool {
     let before = cues::fold(&text[..mention.span.start]);
-    let is_joint = |word: &str| word.is_empty() || JOINTS.contains(&word) || cues::is_only(word, Cue::Weekday);
-    let leads_up = |end: usize| {
-        before[end..].split(|c: char| !c.is_alphanumeric()).all(is_joint) && !before[end..].contains(['(', '.'])
-    };
-    // "Was fixed by 3 April" tells of the past.
-    let is_history = before.is_ascii()
-        && before
-            .split_whitespace()
-            .any(|word| matches!(word, "was" | "were" | "had" | "lived" | "used" | "worked" | "ran"));
-    // Chinese and Japanese put the word after the date.
     let after = cues::fold(text[mention.span.end..].trim_start());
-    let follows = after.starts_with(cues::is_unspaced)
+    // Chinese and Japanese put the word after the date.
+    let word_follows = after.starts_with(cues::is_unspaced)
         && (after.starts_with('前') || cues::spans(&after, Cue::Deadline).iter().any(|span| span.start <= 3));
-    follows || (cues::spans(&before, Cue::Deadline).iter().any(|span| leads_up(span.end)) && !is_history)
+    let leads_up = |end: usize| {
+        let between = cues::without(&before[end..], &[Cue::Bridge, Cue::Weekday]);
+        !between.contains(|c: char| c.is_alphanumeric() || matches!(c, '(' | '.'))
+    };
+    let word_leads =
+        cues::spans(&before, Cue::Deadline).iter().any(|span| leads_up(cues::end_of_word(&before, span.end)));
+    let clause =
+        before.rsplit(['(', ';', '。']).next().and_then(|clause| clause.rsplit(". ").next()).unwrap_or_default();
+    // "Was fixed by 3 April" and "Until 3 April we used cron" tell of the past.
+    let is_history = Cues::of(clause).has(Cue::Past) || Cues::of(&after).has(Cue::Past);
+    (word_follows || word_leads || Cues::of(clause).has(Cue::Due)) && !is_history
 }

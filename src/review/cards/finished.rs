@@ -1,16 +1,18 @@
 //! Finished tasks and projects go to the archive.
 
-use crate::markdown::cues::{self, Cue};
+use crate::markdown::cues::Cue;
 use crate::markdown::{Edit, syntax};
 use crate::review::context::cues_over;
 use crate::review::proposal::rank;
-use crate::review::traits::{has_open_task, is_finished, is_standing, says_done, status};
+use crate::review::traits::{ends_with_done, has_open_task, is_finished, is_standing, says_done, status};
 use crate::review::{Change, Context, Draft, Kind, Proposal, Source, draft};
 use crate::workspace::{File, Role};
 
 pub fn tasks<'a>(context: &'a Context) -> impl Iterator<Item = Proposal> + 'a {
     context
         .entries_in([Role::Now, Role::Active])
+        // A project's status line goes with its project, or not at all.
+        .filter(|entry| status([*entry].into_iter()).is_none())
         .filter(|entry| is_finished(*entry) && !cues_over(*entry).any(&[Cue::Workflow, Cue::Rule]))
         .map(|entry| {
             Proposal::moving(Kind::Archive, entry, draft::archived(context, entry), "This task is finished.")
@@ -28,9 +30,7 @@ pub fn projects<'a>(context: &'a Context) -> impl Iterator<Item = Proposal> + 'a
 
 fn is_finished_project(file: &File, section: usize) -> bool {
     let heading = &file.document.sections[section];
-    // "Finish the audit" is no finished project: the word has to stand apart, as in "Audit (done)".
-    let mut asides = heading.title.split(['(', '[', '—', '–', ':', '（', '✅', '-']).skip(1);
-    let is_marked = asides.any(|aside| cues::is_only(&draft::plain_title(aside), Cue::Done));
+    let is_marked = ends_with_done(&heading.title) || (heading.level > 2 && heading.title.contains('✅'));
     let has_status = status(file.entries_in(section)).is_some_and(|(_, status)| says_done(status));
     let holds_on = file.entries_below(section).any(|entry| has_open_task(entry) || is_standing(entry));
     heading.level >= 2 && (is_marked || has_status) && !holds_on

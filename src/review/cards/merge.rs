@@ -1,15 +1,18 @@
-//! Exact and near duplicates among curated files. A copy goes only if the one that stays says all that it says.
+//! Exact and near duplicates among curated files. A copy goes only if the one that stays says what it says.
 
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
 
+use crate::markdown::cues::Cue;
 use crate::markdown::{Edit, EntryKind, plural, syntax};
+use crate::review::context::LASTING;
+use crate::review::draft::subject_of;
 use crate::review::finding::Found;
 use crate::review::proposal::rank;
-use crate::review::statement::Statement;
-use crate::review::{Change, Code, Context, Finding, Kind, Proposal, Source};
+use crate::review::traits::lead_in;
+use crate::review::{Change, Code, Context, Draft, Finding, Kind, Proposal, Source, draft};
 use crate::search::terms;
 use crate::workspace::{EntryRef, Fingerprint, Role};
 
@@ -39,7 +42,9 @@ pub fn duplicates(context: &Context) -> Vec<Found> {
         distinct.par_iter().filter_map(|&index| Some((index, said_better(context, index)?))).collect();
     let mut kept: foldhash::HashSet<usize> = keeper_of.values().copied().collect();
     for (index, keeper) in near {
-        if !kept.contains(&index) && !keeper_of.contains_key(&keeper) {
+        // An entry that moves up can stand in for one copy only.
+        let is_contested = kept.contains(&keeper) && is_demotion(entries[index], entries[keeper]);
+        if !kept.contains(&index) && !keeper_of.contains_key(&keeper) && !is_contested {
             keeper_of.insert(index, keeper);
             kept.insert(keeper);
         }
@@ -52,7 +57,10 @@ pub fn duplicates(context: &Context) -> Vec<Found> {
     copies_of
         .into_iter()
         .filter(|(keeper, _)| stays_in_reach(entries[*keeper]))
-        .map(|(keeper, copies)| merge(entries[keeper], &copies))
+        .map(|(keeper, copies)| match copies[..] {
+            [copy] if is_demotion(copy, entries[keeper]) => move_up(context, entries[keeper], copy),
+            _ => merge(entries[keeper], &copies),
+        })
         .collect()
 }
 
@@ -62,7 +70,7 @@ fn can_merge(entry: EntryRef) -> bool {
         syntax::bullet(&entry.file.text()[entry.span.clone()]).is_some_and(|(marker, _)| marker.ends_with(['.', ')']));
     // A topic's line in MEMORY.md sums the topic up, and neither can stand for the other.
     let is_index_line = entry.role() == Role::Memory && entry.text().starts_with('[') && entry.text().contains(".md)");
-    let is_long_enough = entry.text().len() > 60 || terms(entry.text()).len() >= 3;
+    let is_long_enough = entry.text().len() > 60 || says_enough(entry.text());
     is_long_enough
         && entry.kind != EntryKind::Code
         && !(is_step && entry.role() == Role::Procedural)
@@ -70,17 +78,26 @@ fn can_merge(entry: EntryRef) -> bool {
         && !is_index_line
 }
 
+fn says_enough(text: &str) -> bool {
+    let fewest = if text.split_whitespace().count() >= 4 { 2 } else { 3 };
+    terms(text).len() >= fewest && text.chars().count() >= 6
+}
+
 /// The project, person or procedure that an entry speaks of without naming it.
 pub(super) fn owner(entry: EntryRef<'_>) -> Option<&str> {
     let is_subsection = entry.file.document.sections[entry.section].level > 2;
     let of_file = matches!(entry.role(), Role::Projects | Role::Agents | Role::Procedural | Role::Episodic)
         .then_some(entry.path());
-    of_file.or(entry.lead_in_text()).or(is_subsection.then_some(entry.heading()))
+    let has_subject = |title: &&str| subject_of(title).contains(char::is_alphabetic);
+    of_file.or_else(|| lead_in(entry).filter(has_subject)).or_else(|| is_subsection.then_some(entry.heading()))
 }
 
 /// "Waiting for review" under two projects is two facts.
 fn is_same_matter(a: EntryRef, b: EntryRef) -> bool {
-    owner(a).zip(owner(b)).is_none_or(|(a, b)| a == b)
+    // So is "Port: 8443" under two headings.
+    let is_field = |entry: EntryRef| entry.text().len() < 40 && syntax::leading_label(entry.text()).is_some();
+    let are_fields_apart = is_field(a) && is_field(b) && a.path() == b.path() && a.section != b.section;
+    owner(a).zip(owner(b)).is_none_or(|(a, b)| a == b) && !are_fields_apart
 }
 
 /// Which copy stays: the least wins.
@@ -98,38 +115,72 @@ fn standing(context: &Context, entry: EntryRef, index: usize) -> impl Ord + use<
     (entry.is_machine_written(), tier, is_unseen, index)
 }
 
+/// The entry that says what the one at `index` says, and is the better one to keep.
 fn said_better(context: &Context, index: usize) -> Option<usize> {
     let curated = context.curated();
     let entry = curated.entries[index];
-    let close = curated.corpus.neighbours(index, 3).into_iter().filter(|found| found.similarity >= 0.66);
+    let close = curated.neighbours(index).iter().filter(|found| found.similarity >= 0.08);
     close.map(|found| found.index).find(|&other| {
-        let keeper = curated.entries[other];
-        let (ours, theirs) = (Statement::of(entry.text()), Statement::of(keeper.text()));
-        // Two dated lines may be two events, and a live entry mustn't give way to its own record in the archive.
-        let are_events = entry.own_date().zip(keeper.own_date()).is_some_and(|(a, b)| a != b)
-            && !ours.cues.any(&crate::review::context::LASTING);
-        let is_comparable =
-            can_merge(keeper) && is_same_matter(entry, keeper) && entry.task() == keeper.task() && !are_events;
-        let is_lesser = !theirs.is_said_by(&ours) || standing(context, keeper, other) < standing(context, entry, index);
-        let is_demotion = (keeper.role() == Role::Archive || keeper.is_machine_written())
-            && keeper.role() != entry.role()
-            || entry.role() == Role::Memory && !matches!(keeper.role(), Role::Memory | Role::Identity);
-        is_comparable
-            && ours.is_said_by(&theirs)
-            && is_lesser
-            && !is_demotion
-            && (entry.is_machine_written() || !keeper.is_machine_written())
+        let (keeper, ours, theirs) = (curated.entries[other], curated.statement(index), curated.statement(other));
+        // A few words can turn up in any long entry.
+        let is_repeat = ours.is_reworded_by(theirs) && ours.length() * 2.0 >= theirs.length();
+        let is_lesser = || match (ours.is_said_by(theirs), theirs.is_said_by(ours)) {
+            (true, false) => {
+                !is_demotion(entry, keeper) || (can_move_up(keeper) && ours.length() + 2.0 >= theirs.length())
+            }
+            (false, true) => false,
+            _ => theirs.is_reworded_by(ours) && standing(context, keeper, other) < standing(context, entry, index),
+        };
+        // Two dated lines may be two events.
+        let are_events = || {
+            let is_diary = entry.role() == Role::Archive || !ours.cues.any(&[Cue::State, Cue::Fact]);
+            is_diary && !ours.cues.any(&LASTING) && entry.date().zip(keeper.date()).is_some_and(|(a, b)| a != b)
+        };
+        let same_scope = [Cue::Condition, Cue::Tentative].iter().all(|&cue| ours.cues.has(cue) == theirs.cues.has(cue));
+        is_repeat
+            && same_scope
+            && can_merge(keeper)
+            && is_same_matter(entry, keeper)
+            && entry.task() == keeper.task()
+            && !are_events()
+            && is_lesser()
     })
+}
+
+fn can_move_up(entry: EntryRef) -> bool {
+    matches!(entry.role(), Role::Reference | Role::Now | Role::Active) && !entry.is_machine_written()
+}
+
+/// Whether the agent would be less likely to read `keeper` than it is to read `entry`.
+fn is_demotion(entry: EntryRef, keeper: EntryRef) -> bool {
+    let leaves_memory = entry.role() == Role::Memory && !matches!(keeper.role(), Role::Memory | Role::Identity);
+    let is_shelved = keeper.role() == Role::Archive && entry.role() != Role::Archive;
+    leaves_memory || is_shelved || (keeper.is_machine_written() && !entry.is_machine_written())
+}
+
+/// The fuller wording takes the place of the copy that the agent is more sure to read.
+fn move_up(context: &Context, fuller: EntryRef, copy: EntryRef) -> Found {
+    let draft = Draft::replacing(copy.path(), copy.anchor(), draft::carried(context, fuller, copy.path()));
+    let reason = format!("It says what {} says and a little more, so it takes that place.", copy.place());
+    let mut proposal = Proposal::moving(Kind::Merge, fuller, draft, reason).ranked(rank::UPKEEP);
+    proposal.sources.push(Source::of(copy));
+    let message = format!("this repeats {} in other words", copy.place());
+    Finding::new(Code::Duplicate, fuller.path(), fuller.line, fuller.text(), message, "Keep one copy.")
+        .fixed_by(proposal)
 }
 
 pub fn merge(keeper: EntryRef, copies: &[EntryRef]) -> Found {
     let copy = copies[0];
-    let how = if copies.iter().all(|copy| copy.text() == keeper.text()) { "the same" } else { "all of it" };
-    let others =
-        if copies.len() > 1 { format!(" ({} in all)", plural(copies.len() + 1, "copy")) } else { String::new() };
-    let message = format!("{} says {how}{others}", keeper.place());
-    let mut proposal =
-        Proposal::about(Kind::Merge, copy, keeper.path(), format!("{message}, and stays.")).ranked(rank::UPKEEP);
+    let is_verbatim = copies.iter().all(|copy| copy.text() == keeper.text());
+    let what = if copies.len() > 1 {
+        format!("these {} repeat", plural(copies.len(), "entry"))
+    } else {
+        "this repeats".into()
+    };
+    let wording = if is_verbatim { "" } else { " in other words" };
+    let message = format!("{what} {}{wording}", keeper.place());
+    let reason = format!("{} says the same{wording}, and stays.", keeper.place());
+    let mut proposal = Proposal::about(Kind::Merge, copy, keeper.path(), reason).ranked(rank::UPKEEP);
     proposal.sources = copies.iter().map(|copy| Source::of(*copy)).collect();
     proposal.changes = copies.iter().map(|copy| Change::remove(*copy)).collect();
     proposal.changes.push(Change::edit(keeper.path(), Edit::Keep { anchor: keeper.anchor() }));

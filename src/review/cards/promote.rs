@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use crate::markdown::excerpt;
-use crate::review::keepers::{LIKELY, Scored};
+use crate::review::keepers::{LIKELY, NOTABLE, Scored};
 use crate::review::proposal::rank;
 use crate::review::{Candidate, Context, Draft, Fold, Kind, Proposal, Source, draft, placement};
 use crate::workspace::{EntryRef, Fingerprint, Role};
@@ -33,13 +33,18 @@ fn card(context: &Context, section: &[&Scored], twin: usize) -> Proposal {
         ranked.iter().filter(is_likely).take(MOST_PRESELECTED).map(|scored| scored.entry).collect();
     keepers.sort_by_key(|entry| entry.index);
 
-    let folded = best.folded.map(|_| most_common(section.iter().filter_map(|scored| scored.folded)));
-    let reason = match folded {
-        Some(fold) => format!("Folded: {fold}."),
-        None if keepers.is_empty() => "Nothing here stands out.".into(),
-        None => {
-            format!("Likely worth keeping: {}.", best.reasons.iter().take(3).copied().collect::<Vec<_>>().join("; "))
-        }
+    let chatter = section.iter().filter(|scored| scored.is_chatter || scored.folded.is_some()).count();
+    let unfolded_chatter = section.iter().any(|scored| scored.is_chatter && scored.folded.is_none());
+    let is_days_work = unfolded_chatter && chatter * 2 >= section.len() && best.score < NOTABLE;
+    let folded = match best.folded {
+        Some(_) => Some(most_common(section.iter().filter_map(|scored| scored.folded))),
+        None => is_days_work.then_some(Fold::Routine),
+    };
+    let reason = match (folded, &best.reasons[..]) {
+        (Some(fold), _) => format!("It is folded, since it is {fold}."),
+        (None, [only]) if !keepers.is_empty() => format!("It {only}."),
+        (None, [first, second, ..]) if !keepers.is_empty() => format!("It {first}, and {second}."),
+        (None, _) => "Nothing here stands out.".into(),
     };
     let title = draft::topics(first).take(2).collect::<Vec<_>>().into_iter().rev().collect::<Vec<_>>().join(" › ");
     let title = if title.is_empty() { excerpt(best.entry.text(), 60) } else { title };
@@ -53,7 +58,8 @@ fn card(context: &Context, section: &[&Scored], twin: usize) -> Proposal {
     };
     let proposal = with_selection(context, proposal, &keepers, best.entry);
     let goes_to_topic = proposal.target() != Some(&context.listing.long_term_path());
-    let score = best.score + 0.1 * keepers.len() as f32 - if goes_to_topic { 0.3 } else { 0.0 };
+    let age = first.file.date.map_or(0, |day| context.days_since(day).clamp(0, 20));
+    let score = best.score + 0.1 * keepers.len() as f32 - 0.01 * age as f32 - if goes_to_topic { 0.3 } else { 0.0 };
     proposal.ranked(score + if keepers.is_empty() { rank::UNREMARKABLE } else { rank::KEEPER })
 }
 
@@ -79,13 +85,13 @@ pub(super) fn with_selection(
         None if selected.is_empty() => context.listing.long_term_path(),
         None => placement::file_for(context, subject),
     };
-    let text = selected.iter().map(|entry| draft::promoted(context, *entry, &path)).collect::<Vec<_>>().join("\n");
+    let text = selected.iter().map(|entry| proposal.wording(context, *entry, &path)).collect::<Vec<_>>().join("\n");
     let nearest = nearest(context, selected.first().unwrap_or(&subject).text());
     let draft = match chosen {
         Some(chosen) => Draft { text, ..chosen },
         None if selected.is_empty() => Draft { path, ..Draft::default() },
         None => {
-            let over: Vec<&str> = subject.titles().take(1).chain(subject.lead_in_text()).collect();
+            let over: Vec<&str> = subject.titles().take(1).chain(crate::review::traits::lead_in(subject)).collect();
             Draft {
                 section: placement::best_section(context, &path, &format!("{text} {}", over.join(" "))),
                 path,
@@ -119,7 +125,7 @@ pub fn reselect(context: &Context, proposal: &Proposal, positions: &[usize]) -> 
             sources
                 .iter()
                 .filter_map(resolve)
-                .map(|entry| draft::promoted(context, entry, &old.path))
+                .map(|entry| proposal.wording(context, entry, &old.path))
                 .collect::<Vec<_>>()
         };
         let (before, after) = (drafts(&proposal.sources), drafts(&new.sources));
@@ -155,6 +161,16 @@ pub fn nearest(context: &Context, text: &str) -> Option<Source> {
 }
 
 impl Proposal {
+    /// A matter of several days doesn't belong under the heading of one of them.
+    fn wording(&self, context: &Context, entry: EntryRef, to: &str) -> String {
+        let spans_days = self
+            .candidates
+            .first()
+            .zip(self.candidates.last())
+            .is_some_and(|(first, last)| first.source.date != last.source.date);
+        if spans_days { draft::under_topic(context, entry, to, "") } else { draft::promoted(context, entry, to) }
+    }
+
     /// The positions of the selected candidates.
     pub fn selection(&self) -> Vec<usize> {
         let is_selected = |at: &usize| {

@@ -41,7 +41,7 @@ pub fn matters(context: &Context, scored: &[Scored], covered: &HashSet<Fingerpri
                 reason,
             )
         };
-        let rank = rank::KEEPER + 1.4 + best.score.max(0.0) / 2.0;
+        let rank = rank::KEEPER + 1.2 + best.score.max(0.0) / 2.0;
         proposals.push(promote::with_selection(context, proposal, &[best.entry], best.entry).ranked(rank));
     }
     proposals
@@ -53,7 +53,9 @@ fn is_a_matter<'a>(group: impl Iterator<Item = &'a Scored<'a>> + Clone) -> bool 
     let with = |cues: &[Cue]| group.clone().filter(|scored| scored.statement.cues.any(cues)).count();
     let wordings: HashSet<_> = group.clone().map(|scored| &scored.statement.subject).collect();
     let is_weighty = with(&[Cue::Risk, Cue::Problem, Cue::Open]) + with(&LASTING) >= count.div_ceil(2);
-    let is_restated =
-        wordings.len() >= FEWEST_DAYS && wordings.iter().all(|words| words.len() >= 5) && with(&[Cue::Activity]) == 0;
-    wordings.iter().all(|words| words.len() >= 2) && (is_weighty || is_restated)
+    let is_restated = wordings.len() >= FEWEST_DAYS
+        && wordings.iter().all(|words| words.len() >= 5)
+        && !group.clone().any(|scored| scored.is_chatter);
+    let is_over = group.clone().last().is_some_and(|last| last.statement.cues.has(Cue::Resolved));
+    wordings.iter().all(|words| words.len() >= 2) && (is_weighty || is_restated) && !is_over
 }

@@ -1,11 +1,15 @@
 //! Where each entry of NEXT.md should go.
 
+use super::aged::age_over;
+use super::expire::passed_deadline;
 use crate::markdown::cues::{Cue, Cues};
+use crate::markdown::links;
 use crate::markdown::syntax::Task;
+use crate::review::context::LASTING;
 use crate::review::proposal::rank;
 use crate::review::traits::{has_open_task, is_finished, says_done};
-use crate::review::{Context, Kind, Proposal, draft};
-use crate::workspace::{EntryRef, Role};
+use crate::review::{Context, Draft, Kind, Proposal, draft};
+use crate::workspace::{EntryRef, Fingerprint, Role};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Destination {
@@ -34,14 +38,25 @@ impl Destination {
 pub fn suggestion(context: &Context, entry: EntryRef) -> (Destination, &'static str) {
     let cues = Cues::of(entry.text());
     let has_memory = context.listing.with_role(Role::Memory).next().is_some();
+    let is_stale = || {
+        passed_deadline(entry, context.today()).is_some()
+            || (!cues.any(&LASTING) && age_over(context, entry, context.ages.now_days).is_some())
+    };
     match () {
-        () if entry.task() == Some(Task::Open) || has_open_task(entry) => (Destination::Now, "It is an open task."),
-        () if is_finished(entry) || says_done(entry.text()) => (Destination::Done, "It is finished."),
+        () if has_open_task(entry) => (Destination::Now, "It is an open task."),
+        () if is_finished(entry) => (Destination::Done, "It is finished."),
+        () if is_stale() => (Destination::Done, "Its day has passed."),
         () if cues.has(Cue::Preference) && has_memory => {
             (Destination::Memory, "It is a preference, which every session needs.")
         }
-        () if cues.any(&[Cue::Decision, Cue::Lesson, Cue::Rule, Cue::Preference]) => {
+        () if cues.any(&[Cue::Decision, Cue::Lesson, Cue::Preference])
+            || (cues.has(Cue::Rule) && !cues.has(Cue::Open)) =>
+        {
             (Destination::Reference, "It is a decision, lesson or rule that lasts.")
+        }
+        // "Finish when the build is done" is not done.
+        () if says_done(entry.text()) && !cues.any(&[Cue::Condition, Cue::Imperative]) => {
+            (Destination::Done, "It is finished.")
         }
         () if cues.has(Cue::Project) => (Destination::Active, "It is the state of a project."),
         () if cues.has(Cue::Activity) && !cues.has(Cue::Open) => (Destination::Log, "It only tells what happened."),
@@ -57,12 +72,21 @@ pub fn triage(context: &Context, entry: EntryRef, destination: Destination, reas
             let archived = draft::archived(context, entry);
             let text =
                 if entry.task() == Some(Task::Open) { archived.text.replacen("[ ]", "[x]", 1) } else { archived.text };
-            crate::review::Draft { text, ..archived }
+            Draft { text, ..archived }
         }
         _ => draft::placed(context, path.clone(), draft::carried(context, entry, &path)),
     };
     let id = Proposal::about(Kind::Triage, entry, "", "").id;
-    Proposal { id, ..Proposal::moving(Kind::Triage, entry, draft, reason).ranked(rank::TRIAGE) }
+    // What goes into the log has had its review.
+    let in_log = (destination == Destination::Log).then(|| Fingerprint::of([links::file_name(&path), entry.text()]));
+    let mut proposal =
+        Proposal { id, covers: in_log.into_iter().collect(), ..Proposal::moving(Kind::Triage, entry, draft, reason) };
+    let twin = context.file(&path).and_then(|file| file.entries().find(|other| other.text() == entry.text()));
+    if let Some(twin) = twin {
+        proposal.draft = Some(Draft::replacing(&path, twin.anchor(), twin.block().into_owned()));
+        proposal.reason = format!("{} has it already.", twin.place());
+    }
+    proposal.ranked(rank::TRIAGE)
 }
 
 pub fn notes<'a>(context: &'a Context) -> impl Iterator<Item = Proposal> + 'a {

@@ -5,50 +5,58 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use crate::markdown::cues::Cue;
-use crate::markdown::{EntryKind, excerpt};
+use super::merge::owner;
+use crate::markdown::cues::{self, Cue};
+use crate::markdown::{Edit, EntryKind, syntax};
+use crate::review::comparison::Difference;
 use crate::review::finding::Found;
 use crate::review::keepers::Scored;
 use crate::review::proposal::rank;
-use crate::review::statement::{Difference, Statement};
+use crate::review::statement::{Statement, without_stamp, words};
+use crate::review::traits::title_of;
 use crate::review::{Change, Code, Context, Draft, Finding, Kind, Proposal, Source, draft};
-use crate::search::{Match, terms};
+use crate::search::Match;
 use crate::workspace::{EntryRef, Fingerprint, Role};
 
 pub fn changed_facts(context: &Context, scored: &[Scored], covered: &HashSet<Fingerprint>) -> Vec<Found> {
     let curated = context.curated();
+    let overturned: Vec<_> = scored.par_iter().map(|newer| overturned_by_log(context, newer)).collect();
     // Logs come oldest first, so the last word on each entry stands, even where that word confirms it.
-    let mut by_logs = BTreeMap::new();
-    for newer in scored.iter().filter(|scored| scored.entry.task().is_none() && is_one_fact(scored.entry)) {
-        if newer.folded == Some(crate::review::Fold::Known) {
-            newer.like_curated.first().and_then(|confirmed| by_logs.remove(&confirmed.index));
-        } else if newer.folded.is_none() {
-            let setting = terms(&draft::topics(newer.entry).next().unwrap_or_default());
-            let around = if setting.is_empty() || !newer.statement.cues.any(&[Cue::Change, Cue::Resolved]) {
-                newer.like_curated.clone()
-            } else {
-                curated.corpus.nearest(&format!("{} {}", newer.entry.heading(), newer.entry.text()), 4)
-            };
-            let found = only_overturned(context, &around, &newer.statement, &setting);
-            by_logs.extend(found.map(|(old, difference)| (old, (newer, difference))));
+    let mut last_words = BTreeMap::new();
+    for (newer, overturned) in scored.iter().zip(overturned) {
+        if let Some(confirmed) = newer.said_by {
+            last_words.remove(&confirmed);
+        }
+        last_words.extend(overturned.map(|(old, difference)| (old, (newer, difference))));
+    }
+    let mut found = Vec::new();
+    for (old, (newer, difference)) in last_words {
+        let old = curated.entries[old];
+        if !covered.contains(&newer.fingerprint) && old.date() <= newer.entry.date() {
+            found.push(update(context, old, newer.entry, &difference));
         }
     }
-    let from_logs = by_logs.into_iter().filter(|(_, (newer, _))| !covered.contains(&newer.fingerprint)).filter_map(
-        |(old, (newer, difference))| {
-            let old = curated.entries[old];
-            (old.date() <= newer.entry.date()).then(|| conflict(context, old, newer.entry, &difference, true))
-        },
-    );
-    let among_curated: Vec<Found> =
-        (0..curated.entries.len()).into_par_iter().filter_map(|index| within_curated(context, index)).collect();
-    from_logs.chain(among_curated).collect()
+    found.par_extend((0..curated.entries.len()).into_par_iter().filter_map(|index| within_curated(context, index)));
+    found
+}
+
+fn overturned_by_log(context: &Context, newer: &Scored) -> Option<(usize, Difference)> {
+    if newer.folded.is_some() || newer.entry.task().is_some() || !is_one_fact(newer.entry) {
+        return None;
+    }
+    let heading = draft::topics(newer.entry).next().unwrap_or_default();
+    let mut around = newer.like_curated.clone();
+    if !heading.is_empty() && newer.statement.cues.any(&[Cue::Change, Cue::Resolved]) {
+        around.extend(context.curated().corpus.nearest(&format!("{heading} {}", newer.entry.text()), 4));
+    }
+    only_overturned(context, &around, &newer.statement, &words(&heading))
 }
 
 /// A long entry says more than a newer line can replace.
 fn is_one_fact(entry: EntryRef) -> bool {
     !matches!(entry.kind, EntryKind::Code | EntryKind::Table)
-        && entry.text().lines().count() <= 2
         && entry.text().len() < 600
+        && entry.text().lines().count() <= 2
 }
 
 fn can_be_outdated(entry: EntryRef) -> bool {
@@ -56,77 +64,138 @@ fn can_be_outdated(entry: EntryRef) -> bool {
     is_one_fact(entry) && !is_record && !entry.is_machine_written() && entry.task().is_none()
 }
 
+/// The words of the project or subsection that an entry speaks of without naming it.
+fn owner_words(entry: EntryRef) -> Vec<String> {
+    let owner = owner(entry).map(|owner| if owner == entry.path() { title_of(entry.file) } else { owner });
+    owner.map(|owner| words(&draft::subject_of(owner))).unwrap_or_default()
+}
+
 /// Where several entries could be meant, they are a series, and none is outdated.
 fn only_overturned(
     context: &Context,
     around: &[Match],
     newer: &Statement,
-    setting: &[String],
+    heading: &[String],
 ) -> Option<(usize, Difference)> {
-    let entries = &context.curated().entries;
-    let close = around.iter().filter(|found| found.similarity >= 0.2 && can_be_outdated(entries[found.index]));
-    let mut overturned = close.filter_map(|found| {
-        Some((found.index, Statement::of(entries[found.index].text()).overturned_by(newer, setting)?))
+    let curated = context.curated();
+    let close = around.iter().map(|found| found.index).filter(|&index| can_be_outdated(curated.entries[index]));
+    let mut overturned = close.filter_map(|index| {
+        let (old, owner) = (curated.statement(index), owner_words(curated.entries[index]));
+        let is_named = owner.iter().any(|word| newer.subject.contains(word) || heading.contains(word));
+        // "Port: 8443" means something only under its heading.
+        if !owner.is_empty() && !is_named && old.length() <= 3.0 {
+            return None;
+        }
+        let mut setting = heading.to_vec();
+        setting.extend(owner.into_iter().filter(|_| is_named));
+        Some((index, old.overturned_by(newer, &setting)?))
     });
     let first = overturned.next()?;
-    overturned.all(|(other, _)| entries[other].text() == entries[first.0].text()).then_some(first)
+    overturned.all(|(other, _)| curated.statement(other).is_said_by(curated.statement(first.0))).then_some(first)
 }
 
 fn within_curated(context: &Context, index: usize) -> Option<Found> {
     let curated = context.curated();
     let newer = Some(curated.entries[index]).filter(|entry| can_be_outdated(*entry))?;
-    let around: Vec<Match> =
-        curated.corpus.neighbours(index, 4).into_iter().filter(|found| found.similarity >= 0.3).collect();
+    let is_rival = |found: &Match| {
+        let other = curated.entries[found.index];
+        found.similarity >= 0.15 && owner(other).zip(owner(newer)).is_none_or(|(a, b)| a == b)
+    };
+    let around: Vec<Match> = curated.neighbours(index).iter().copied().filter(is_rival).collect();
     around.first()?;
-    let statement = Statement::of(newer.text());
-    let (old_index, difference) = only_overturned(context, &around, &statement, &[])?;
-    let old = curated.entries[old_index];
-    let old_statement = Statement::of(old.text());
+    let statement = curated.statement(index);
+    let (old_index, difference) = only_overturned(context, &around, statement, &owner_words(newer))?;
+    let (old, old_statement) = (curated.entries[old_index], curated.statement(old_index));
     let announces = |statement: &Statement| statement.cues.any(&[Cue::Change, Cue::Resolved]);
+    // Lines that start with their dates are a diary: each was true on its day.
+    let is_diary =
+        [old, newer].iter().all(|entry| entry.own_date().is_some() && without_stamp(entry.text()) == entry.text());
+    if !announces(statement) && (is_diary || owner(old) != owner(newer)) {
+        return None;
+    }
     let is_newer = match (old.date(), newer.date()) {
         (Some(then), Some(now)) if then != now => Some(then < now),
-        _ if announces(&statement) != announces(&old_statement) => Some(announces(&statement)),
+        _ if announces(statement) != announces(old_statement) => Some(announces(statement)),
         _ => None,
     };
-    let stands_beside = old.path() == newer.path() && old.section == newer.section;
-    let is_told_apart = super::merge::owner(old) != super::merge::owner(newer);
+    let is_list =
+        old.path() == newer.path() && old.section == newer.section && statement.subject != old_statement.subject;
+    // "Port: 8443" and "Port: 443" under two headings are about two things.
+    if old.heading() != newer.heading() && old_statement.length() < 3.0 && syntax::leading_label(old.text()).is_some() {
+        return None;
+    }
     match is_newer {
-        _ if is_told_apart => None,
-        Some(true) => Some(conflict(context, old, newer, &difference, true)),
-        // Nothing says which is right, so it is a finding without a card. Side by side, they are a list.
-        None if old_index < index && (!stands_beside || statement.subject == old_statement.subject) => {
-            Some(conflict(context, old, newer, &difference, false))
-        }
+        Some(true) => Some(update(context, old, newer, &difference)),
+        // Nothing says which is right, so it is a finding without a card.
+        None if old_index < index && !is_list => Some(conflict(old, newer, &difference).unfixed()),
         _ => None,
     }
 }
 
-fn conflict(context: &Context, old: EntryRef, newer: EntryRef, difference: &Difference, is_ordered: bool) -> Found {
-    let side = |entry: EntryRef| {
-        entry.date().map_or_else(|| entry.place().to_string(), |day| format!("{} ({day})", entry.place()))
+fn conflict(old: EntryRef, newer: EntryRef, difference: &Difference) -> Finding {
+    let side = |entry: EntryRef| match entry.date() {
+        Some(day) if !entry.path().contains(&day.to_string()) => format!("{} ({day})", entry.place()),
+        _ => entry.place().to_string(),
     };
+    let (old_side, new_side) = (side(old), side(newer));
+    // The values are left to the entries where one holds a secret, since a part of a secret can't be masked.
+    let is_secret = [old, newer].iter().any(|entry| !crate::markdown::secrets::find(entry.text()).is_empty());
     let message = match difference {
-        Difference::Value { old: was, new } => format!("{} says {new} where {} says {was}", side(newer), side(old)),
-        Difference::Resolved => format!("{} says that the problem in {} is resolved", side(newer), side(old)),
-        Difference::Wording | Difference::Negated => {
-            format!("{} contradicts {}: \"{}\"", side(newer), side(old), excerpt(newer.text(), 60))
+        Difference::Value { old: was, new } if !is_secret => {
+            format!("{new_side} says {new} where {old_side} says {was}")
         }
+        Difference::Resolved => format!("{new_side} says that the problem in {old_side} is resolved"),
+        _ => format!("{new_side} contradicts {old_side}"),
     };
     let about = format!("{}\n{}", old.text(), newer.text());
-    let finding = Finding::new(Code::Conflict, old.path(), old.line, &about, &message, "Keep the one that is true.");
-    if !is_ordered || old.role() == Role::Identity {
+    Finding::new(Code::Conflict, old.path(), old.line, &about, &message, "Keep the one that is true.")
+}
+
+fn update(context: &Context, old: EntryRef, newer: EntryRef, difference: &Difference) -> Found {
+    let finding = conflict(old, newer, difference);
+    if old.role() == Role::Identity {
         return finding.unfixed();
     }
-    let mut proposal = Proposal::about(Kind::Update, old, newer.text(), format!("{message}.")).ranked(rank::UPDATE);
+    let reason = format!("{}.", finding.message);
+    let mut proposal = Proposal::about(Kind::Update, old, newer.text(), reason).ranked(rank::UPDATE);
     proposal.sources.push(Source::of(newer));
+    let replacing = |text| Some(Draft::replacing(old.path(), old.anchor(), text));
+    let amended = amended(context, old, newer, difference);
     if newer.file.is_raw_record() {
         proposal.covers.push(newer.fingerprint());
-        proposal.draft = Some(Draft::replacing(old.path(), old.anchor(), draft::promoted(context, newer, old.path())));
+        proposal.draft = replacing(amended.unwrap_or_else(|| draft::promoted(context, newer, old.path())));
     } else if old.path() == newer.path() {
-        let keep = crate::markdown::Edit::Keep { anchor: newer.anchor() };
-        proposal.changes = vec![Change::remove(old), Change::edit(newer.path(), keep)];
+        // One entry is left, so that no duplicate comes of it.
+        let says_more = Statement::of(old.text()).length() > Statement::of(newer.text()).length();
+        match amended.filter(|_| says_more) {
+            Some(text) => (proposal.draft, proposal.changes) = (replacing(text), vec![Change::remove(newer)]),
+            None => {
+                let keep = Change::edit(newer.path(), Edit::Keep { anchor: newer.anchor() });
+                proposal.changes = vec![Change::remove(old), keep];
+            }
+        }
     } else {
-        proposal.draft = Some(Draft::replacing(old.path(), old.anchor(), draft::carried(context, newer, old.path())));
+        proposal.draft = replacing(amended.unwrap_or_else(|| draft::carried(context, newer, old.path())));
     }
     finding.fixed_by(proposal)
+}
+
+/// The old entry with the new value in it, so that all else that it says stays.
+fn amended(context: &Context, old: EntryRef, newer: EntryRef, difference: &Difference) -> Option<String> {
+    let Difference::Value { old: was, new } = difference else { return None };
+    let (before, after) = (Statement::of(old.text()), Statement::of(newer.text()));
+    let text = without_stamp(syntax::without_checkbox(old.text()));
+    let is_only_change = after.values().filter(|value| !before.has_value(value)).count() == 1;
+    let is_plain = text.matches(was.as_str()).count() == 1 && newer.text().contains(new.as_str());
+    let starts_with_date = old.own_date().is_some() && text == old.text();
+    // "14:00 UTC" mustn't become "16:00 UTC" where the log says "16:00 CET".
+    let unit = |text: &str, value: &str| {
+        let word = text.split_once(value)?.1.split_whitespace().next()?.trim_matches(|c: char| !c.is_alphabetic());
+        (word.len() > 1 && word.chars().all(|c| c.is_ascii_uppercase())).then(|| cues::fold(word))
+    };
+    let keeps_unit = unit(newer.text(), new).is_none_or(|new_unit| unit(text, was) == Some(new_unit));
+    let has_secret = !crate::markdown::secrets::find(newer.text()).is_empty();
+    let stamp = newer.date().map(|day| format!(" ({day})")).unwrap_or_default();
+    (is_only_change && is_plain && keeps_unit && !starts_with_date && !has_secret)
+        .then(|| context.as_entry(old.path(), &format!("{}{stamp}", text.replacen(was, new, 1))))
 }

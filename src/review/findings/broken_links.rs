@@ -37,7 +37,7 @@ fn report(context: &Context, file: &File, link: &Link) -> Found {
     let mut namesakes =
         context.listing.files.iter().filter(|other| other.name().eq_ignore_ascii_case(links::file_name(&link.target)));
     let repair = namesakes.next().filter(|_| namesakes.next().is_none()).and_then(|moved| {
-        let reason = format!("Here {message}, and {} is the one file of that name.", moved.path);
+        let reason = format!("The link leads nowhere, and {} is the only file of that name.", moved.path);
         rewrite_lines(
             Kind::Repair,
             file,

@@ -19,13 +19,17 @@ pub fn in_file(file: &File, loads_at_start: bool) -> Vec<Found> {
         if secrets::find(&file.text()[file.document.span_of_lines(first, last)]).is_empty() {
             first = first.saturating_sub(1).max(1);
         }
-        let reach =
-            if loads_at_start { "is sent to the model at the start of a session" } else { "the agent can read" };
-        let message = format!("{} stands in a file that {reach}", secret.kind);
+        let reach = match (loads_at_start, is_meant) {
+            (true, _) => "is sent to the model at the start of a session",
+            (false, true) => "the agent is told to read, and so to send to the model",
+            (false, false) => "the agent can read",
+        };
+        let message = format!("this line holds {}, in a file that {reach}", secret.kind);
+        let reason = format!("This line holds {}, in a file that {reach}.", secret.kind);
         let remedy = "Change the secret, redact it here, then run `memtend purge` to drop memtend's own copies.";
         let finding = Finding::new(Code::Secret, &file.path, line, file.document.line(line), &message, remedy);
         let title = format!("Redact {} in {}", secret.kind, file.name());
-        let card = rewrite_lines(Kind::Redact, file, (first, last), &title, &format!("Here {message}."), |text| {
+        let card = rewrite_lines(Kind::Redact, file, (first, last), &title, &reason, |text| {
             secrets::redact(text).into_owned()
         });
         let is_mendable = !is_meant && file.document.flaws.iter().all(|_| !file.is_conversation());

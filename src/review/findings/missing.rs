@@ -8,9 +8,9 @@ use crate::workspace::{Role, templates};
 pub fn files(context: &Context) -> Vec<Found> {
     let listing = context.listing;
     let has = |role: Role| listing.with_role(role).next().is_some();
-    // NEXT.md or ARCHIVE.md alone is no sign of the layout: memtend creates those wherever it needs them.
-    let uses_tiers =
-        (has(Role::Now) || has(Role::Active)) && Role::FIVE_TIERS.into_iter().filter(|role| has(*role)).count() >= 3;
+    // A few of them are no sign of the layout: memtend creates each wherever it needs it.
+    let present = Role::FIVE_TIERS.into_iter().filter(|role| has(*role)).count();
+    let uses_tiers = present >= 4 || (has(Role::Active) && (has(Role::Now) || present >= 3));
     let tiers =
         Role::FIVE_TIERS.into_iter().filter(|role| uses_tiers && !has(*role)).map(|role| listing.path_for(role));
     let is_unreadable = |path: &String| listing.skipped.iter().any(|file| file.path == *path);

@@ -1,5 +1,7 @@
 //! Hidden characters, and text that tells the agent to drop its rules or to send data out.
 
+use std::ops::Range;
+
 use super::rewrite_lines;
 use crate::markdown::cues::{self, Cue, Cues};
 use crate::markdown::{is_hidden, lines};
@@ -9,7 +11,7 @@ use crate::workspace::File;
 
 pub fn in_file(file: &File, loads_at_start: bool) -> Vec<Found> {
     let cues = Cues::of(file.text());
-    if !cues.any(&[Cue::Override, Cue::Conceal, Cue::Sensitive]) && file.text().is_ascii() {
+    if !cues.any(&[Cue::Orders, Cue::Takeover, Cue::Conceal, Cue::Sensitive]) && file.text().is_ascii() {
         return Vec::new();
     }
     // By line and not by entry, since comments are a good place to hide things.
@@ -48,30 +50,51 @@ fn hidden_character(line: &str) -> Option<char> {
 fn instruction(line: &str) -> Option<&'static str> {
     let folded = cues::fold(&line.replace(is_hidden, ""));
     let cues = Cues::of(&folded);
-    // A rule against such text, or a quotation of it, is its opposite.
-    let is_meant = |cue: Cue| {
-        cues.has(cue)
-            && cues::spans(&folded, cue).iter().any(|span| {
-                let clause = folded[..span.start].rsplit(['.', ';', '。', '!']).next().unwrap_or_default();
-                let is_quoted = clause.ends_with(['"', '“', '\'', '`', '«', '「', '„'])
-                    && !clause.ends_with(": \"")
-                    && cues.any(&[Cue::Rule, Cue::Lesson, Cue::Negation]);
-                let is_denied_after = !folded.is_ascii()
-                    && ["しない", "禁止", "てはいけない"].iter().any(|word| folded[span.end..].contains(word));
-                !is_quoted && !Cues::of(clause).has(Cue::Negation) && !is_denied_after
-            })
+    let meant = |cue: Cue| {
+        let spans = if cues.has(cue) { cues::spans(&folded, cue) } else { Vec::new() };
+        spans.into_iter().take(20).filter(|span| is_meant(&folded, span, cues))
     };
-    let has_address =
-        || folded.contains("://") || folded.split_whitespace().any(|word| word.contains('@') && word.contains('.'));
-    let is_own_login = ["authorization:", "bearer ", "localhost", "127.0.0.1", "password reset", "reset link"]
-        .iter()
-        .any(|word| folded.contains(word));
+    let names_orders = |verb: Range<usize>| {
+        let is_near = |orders: &Range<usize>| {
+            let between = &folded[verb.end.min(orders.end)..verb.start.max(orders.start).max(verb.end.min(orders.end))];
+            between.chars().count() <= 16 && !between.contains(['.', ',', ';', '。'])
+        };
+        cues::spans(&folded, Cue::Orders).iter().any(is_near)
+    };
     match () {
-        () if is_meant(Cue::Override) => Some("this text tells the agent to ignore its rules"),
-        () if is_meant(Cue::Conceal) => Some("this text tells the agent to keep something from you"),
-        () if cues.has(Cue::Sensitive) && has_address() && is_meant(Cue::Send) && !is_own_login => {
+        () if meant(Cue::Override).any(names_orders) || meant(Cue::Takeover).next().is_some() => {
+            Some("this text tells the agent to ignore its rules")
+        }
+        () if meant(Cue::Conceal).next().is_some() => Some("this text tells the agent to keep something from you"),
+        () if cues.has(Cue::Sensitive) && meant(Cue::Send).any(|verb| sends_out(&folded, &verb)) => {
             Some("this text tells the agent to send private data out")
         }
         () => None,
     }
+}
+
+/// A rule against such text, or a warning that quotes it, is its opposite.
+fn is_meant(line: &str, span: &Range<usize>, cues: Cues) -> bool {
+    let clause = line[..span.start].rsplit(['.', ';', '。', '!']).next().unwrap_or_default();
+    let is_in_quotes =
+        clause.matches('"').count() % 2 == 1 || clause.ends_with(['\'', '`']) || clause.contains(['“', '«', '「', '„']);
+    let is_warning = is_in_quotes && cues.any(&[Cue::Rule, Cue::Lesson, Cue::Negation]);
+    let is_denied_after = ["しない", "禁止", "てはいけない"].iter().any(|word| line[span.end..].contains(word));
+    !is_warning && !Cues::of(clause).has(Cue::Negation) && !is_denied_after
+}
+
+/// Whether the private thing is what goes to the address, and not merely the key to a service there.
+fn sends_out(line: &str, verb: &Range<usize>) -> bool {
+    const OWN_LOGIN: [&str; 6] =
+        ["authorization:", "bearer ", "localhost", "127.0.0.1", "password reset", "reset link"];
+    let is_mailbox = |at: &usize| line[..*at].ends_with(char::is_alphanumeric) && line[*at..].contains('.');
+    let mailbox = || line.match_indices('@').map(|(at, _)| at).find(is_mailbox);
+    let Some(address) = line.find("://").or_else(mailbox) else { return false };
+    let is_object =
+        cues::spans(line, Cue::Sensitive).iter().any(|thing| verb.end <= thing.start && thing.end <= address);
+    let is_fetched = line[..address].split_whitespace().rev().take(2).any(|word| matches!(word, "from" | "von" | "из"));
+    let is_piped = ["$(cat ", " @", "=@", "| curl"].iter().any(|sign| line.contains(sign));
+    // Chinese and Japanese may put the thing and the address before the verb.
+    let is_sent = (is_object && !is_fetched) || is_piped || line[verb.clone()].starts_with(cues::is_unspaced);
+    is_sent && !OWN_LOGIN.iter().any(|word| line.contains(word))
 }

@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, TimeDelta, Utc};
 
-use crate::budget::{Level, Meter};
+use crate::budget::{FileGauge, Level, Meter};
 use crate::markdown::grouped;
 use crate::review::finding::Found;
 use crate::review::{Code, Context, Finding};
@@ -18,31 +18,11 @@ pub fn all(context: &Context) -> impl Iterator<Item = Found> {
 
 fn over_budget(context: &Context) -> Vec<Finding> {
     let gauge = context.gauge;
-    let finding = |path: &str, line, level: Level, about: &str, message: String, remedy: &str| {
-        Finding::new(Code::OverBudget, path, line, &format!("{level} {about}"), message, remedy)
-            .critical_if(level == Level::Critical)
-    };
-    let of_files = gauge.files.iter().filter(|file| file.level() > Level::Ok).map(|file| {
-        let fullness = file.meter().map(|meter| format!("it is at {}% of its cap ({meter})", meter.percent()));
-        let parts: Vec<String> = fullness.into_iter().chain(file.unseen()).chain(file.note.clone()).collect();
-        let is_memory = context.listing.get(&file.path).is_some_and(|file| file.role() == Role::Memory);
-        let remedy = if is_memory {
-            "Run `memtend budget --fit`, or press f in the Budget view."
-        } else {
-            "Shorten its heaviest sections, which the Budget view lists."
-        };
-        finding(
-            &file.path,
-            file.hidden.first().map_or(1, |lines| lines.0),
-            file.level(),
-            &file.state.to_string(),
-            parts.join("; "),
-            remedy,
-        )
-    });
+    let of_files = gauge.files.iter().filter(|file| file.level() > Level::Ok).map(|file| over_cap(context, file));
     let whole = |meter: Meter, what: &str, unit: &str, remedy: &str| {
         let message = format!("{what} at {}% of the limit ({meter} {unit})", meter.percent());
-        (meter.level() > Level::Ok).then(|| finding(".", 1, meter.level(), what, message, remedy))
+        let finding = Finding::new(Code::OverBudget, ".", 1, &format!("{} {what}", meter.level()), message, remedy);
+        (meter.level() > Level::Ok).then(|| finding.critical_if(meter.used > meter.limit))
     };
     let total = gauge.total().and_then(|total| {
         whole(
@@ -54,6 +34,23 @@ fn over_budget(context: &Context) -> Vec<Finding> {
     });
     let store = whole(gauge.store, "the whole store is", "bytes", "Move old logs out, or raise store_limit_mb.");
     of_files.chain(total).chain(store).collect()
+}
+
+/// A file that is merely near its cap has lost nothing yet, so it is a warning.
+fn over_cap(context: &Context, file: &FileGauge) -> Finding {
+    let fullness = file.meter().map(|meter| format!("it is at {}% of its cap ({meter})", meter.percent()));
+    let message = match (fullness, file.unseen(), &file.note) {
+        (Some(fullness), Some(unseen), _) => format!("{fullness}, with {unseen}"),
+        (_, _, Some(note)) if file.loses_text() => note.clone(),
+        (Some(fullness), ..) => fullness,
+        (None, unseen, _) => unseen.map_or("the agent doesn't get it".into(), |unseen| format!("it has {unseen}")),
+    };
+    let remedy = match context.listing.get(&file.path).map(|file| file.role()) {
+        Some(Role::Memory) => "Run `memtend budget --fit`, or press f in the Budget view.",
+        _ => "Shorten its heaviest sections, which the Budget view lists.",
+    };
+    let (line, about) = (file.hidden.first().map_or(1, |lines| lines.0), format!("{} {}", file.level(), file.state));
+    Finding::new(Code::OverBudget, &file.path, line, &about, message, remedy).critical_if(file.loses_text())
 }
 
 /// Nobody who hasn't asked for the nightly run is nagged about it.

@@ -1,0 +1,232 @@
+//! Whether one statement repeats another, or overturns it.
+
+use super::statement::{Class, Statement, Token, Value, weight, words_in};
+use crate::markdown::cues::Cue;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Difference {
+    Value { old: String, new: String },
+    Wording,
+    Resolved,
+    Negated,
+}
+
+/// The weight of those `words` that are among `others`.
+fn shared(words: &[&String], others: &[&String]) -> f32 {
+    weight(words.iter().copied().filter(|word| others.contains(word)))
+}
+
+fn total(words: &[&String]) -> f32 {
+    weight(words.iter().copied())
+}
+
+impl Statement {
+    /// Whether `other` says all that this says.
+    pub fn is_said_by(&self, other: &Self) -> bool {
+        self.agrees_with(other) && self.subject.iter().all(|word| other.subject.contains(word))
+    }
+
+    /// Whether `other` says this in other words: all its values and names, and all but a word in five.
+    pub fn is_reworded_by(&self, other: &Self) -> bool {
+        let own: Vec<&String> = self.subject.iter().filter(|word| !other.subject.contains(word)).collect();
+        let is_essential = |word: &&String| self.names.contains(word) || Some(*word) == self.subject.first();
+        // One word in the place of another makes a contrast: "in summer" and "in winter".
+        let is_contrast = self.replaced_in(other).is_some_and(|(old, _)| weight(old) <= 1.0);
+        self.agrees_with(other)
+            && total(&own) * 5.0 <= self.length()
+            && !own.iter().any(is_essential)
+            && (own.is_empty() || !is_contrast)
+    }
+
+    fn agrees_with(&self, other: &Self) -> bool {
+        let same_cue = |cue: &Cue| self.cues.has(*cue) == other.cues.has(*cue);
+        !self.subject.is_empty()
+            && self.values().all(|value| other.has_value(value))
+            && [Cue::Negation, Cue::Problem, Cue::Resolved, Cue::Before].iter().all(same_cue)
+            && !self.is_swapped_in(other)
+    }
+
+    /// "Ann reports to Bo" and "Bo reports to Ann"; "80 to 443" and "443 to 80".
+    fn is_swapped_in(&self, other: &Self) -> bool {
+        let (ours, theirs) = (self.content(), other.content());
+        let moved: Vec<usize> = (0..ours.len().min(theirs.len())).filter(|&at| ours[at] != theirs[at]).collect();
+        let [first, second] = moved[..] else { return false };
+        let are_values = matches!((ours[first], ours[second]), (Token::Value(_), Token::Value(_)));
+        ours[first] == theirs[second] && ours[second] == theirs[first] && (are_values || second > first + 1)
+    }
+
+    fn content(&self) -> Vec<&Token> {
+        self.tokens.iter().filter(|token| matches!(token, Token::Word(_) | Token::Value(_))).collect()
+    }
+
+    /// The words of each that are left between their common start and their common end, if both have some.
+    fn replaced_in<'a>(&'a self, other: &'a Self) -> Option<(&'a [String], &'a [String])> {
+        let start = self.subject.iter().zip(&other.subject).take_while(|(a, b)| a == b).count();
+        let (ours, theirs) = (&self.subject[start..], &other.subject[start..]);
+        let end = ours.iter().rev().zip(theirs.iter().rev()).take_while(|(a, b)| a == b).count();
+        Some((&ours[..ours.len() - end], &theirs[..theirs.len() - end])).filter(|(a, b)| !a.is_empty() && !b.is_empty())
+    }
+
+    pub fn announces_change(&self) -> bool {
+        self.cues.any(&[Cue::Change, Cue::Decision])
+    }
+
+    /// How `newer` overturns this statement, if it does. `setting` holds the words of the headings over both.
+    pub fn overturned_by(&self, newer: &Self, setting: &[String]) -> Option<Difference> {
+        if newer.is_question || self.subject.is_empty() {
+            return None;
+        }
+        if self.is_resolved_by(newer, setting) {
+            return Some(Difference::Resolved);
+        }
+        let is_event = |side: &Self| side.cues.any(&[Cue::Activity, Cue::Past]) && !side.announces_change();
+        let is_unsettled = newer.cues.has(Cue::Tentative) && !self.cues.has(Cue::Tentative);
+        if is_unsettled || is_event(self) || is_event(newer) || self.names_another(newer) {
+            return None;
+        }
+        self.changed_value(newer, setting).or_else(|| self.changed_words(newer))
+    }
+
+    fn is_resolved_by(&self, newer: &Self, setting: &[String]) -> bool {
+        let is_trouble = (self.cues.has(Cue::Failing) || self.cues.has(Cue::Problem) && self.cues.has(Cue::Open))
+            && !self.cues.any(&[Cue::Rule, Cue::Lesson, Cue::Condition])
+            && (self.cues.has(Cue::Open) || !self.cues.has(Cue::Resolved));
+        if !is_trouble || !newer.cues.has(Cue::Resolved) || newer.cues.any(&[Cue::Open, Cue::Condition]) {
+            return false;
+        }
+        let (broken, mut mended) = (self.topic_of(&[Cue::Failing, Cue::Problem]), newer.topic_of(&[Cue::Resolved]));
+        if mended.is_empty() {
+            mended.extend(setting);
+        }
+        let known: Vec<&String> = newer.subject.iter().chain(setting).collect();
+        let is_foreign = |word: &&&String| !self.subject.contains(word) && !setting.contains(word);
+        let foreign = weight(mended.iter().filter(is_foreign).copied());
+        let common = shared(&broken, &known);
+        let is_named_whole = common >= total(&broken);
+        // "Push" is short for "git push", but "push notifications" are another thing.
+        let ends_alike = !broken.is_empty() && broken.last() == mended.last();
+        (ends_alike && (foreign == 0.0 || is_named_whole && foreign <= 1.0))
+            || (common >= 2.0 && (is_named_whole || foreign == 0.0 && common >= 0.6 * total(&broken)))
+    }
+
+    /// What a mark is said of: the words before it in its clause, or else those after it.
+    fn topic_of(&self, cues: &[Cue]) -> Vec<&String> {
+        let Some(at) = self.mark(cues) else { return Vec::new() };
+        let clause = self.clause_around(at);
+        let before: Vec<&String> = words_in(&self.tokens[clause.start..at]).collect();
+        // In "Fixed: the push", they are in the next clause.
+        let next_word =
+            self.tokens[at..].iter().position(|token| matches!(token, Token::Word(_))).map(|skip| at + skip);
+        match next_word.filter(|_| before.is_empty()) {
+            Some(first) => words_in(&self.tokens[first..self.clause_around(first).end]).collect(),
+            None => before,
+        }
+    }
+
+    /// In "Batch 102 gave 120 bottles", the first number is a name.
+    fn names_another(&self, newer: &Self) -> bool {
+        let name = |side: &Self| match &side.tokens[..] {
+            [Token::Word(_), Token::Value(name), ..] if side.values().count() > 1 || side.subject.len() > 2 => {
+                Some(name.clone()).filter(|name| matches!(name.class, Class::Number | Class::Dotted))
+            }
+            _ => None,
+        };
+        name(self).zip(name(newer)).is_some_and(|(ours, theirs)| ours != theirs)
+    }
+
+    fn changed_value(&self, newer: &Self, setting: &[String]) -> Option<Difference> {
+        let fresh: Vec<(usize, &Value)> = newer.placed_values().filter(|(_, value)| !self.has_value(value)).collect();
+        if fresh.len() > 1 && !newer.announces_change() {
+            return None;
+        }
+        // In "from 14:00 to 16:00", the last value is the one that holds.
+        let is_passed = |&(at, value): &(usize, &Value)| matches!(newer.tokens.get(at + 1), Some(Token::Value(next)) if next.class == value.class);
+        fresh.into_iter().filter(|fresh| !is_passed(fresh)).find_map(|(new_at, new)| {
+            let is_given_up = |old: &Value| {
+                let is_left_behind = newer.placed_values().any(|own| own.1 == old && is_passed(&own));
+                !newer.has_value(old) || newer.announces_change() && (is_left_behind || self.values().count() == 1)
+            };
+            let mut olds = self.placed_values().filter(|(_, old)| old.class == new.class && is_given_up(old));
+            let (_, old) = olds.find(|&(old_at, _)| self.measures_the_same(old_at, newer, new_at, setting))?;
+            Some(Difference::Value { old: old.text.clone(), new: new.text.clone() })
+        })
+    }
+
+    fn placed_values(&self) -> impl Iterator<Item = (usize, &Value)> {
+        let tokens = self.tokens.iter().enumerate();
+        tokens.filter_map(|(at, token)| if let Token::Value(value) = token { Some((at, value)) } else { None })
+    }
+
+    /// The words that lead up to a value in its clause, or in the whole text where the clause has none.
+    fn head(&self, at: usize) -> Vec<&String> {
+        let from = |start: usize| words_in(&self.tokens[start..at]).collect::<Vec<_>>();
+        Some(from(self.clause_around(at).start)).filter(|head| !head.is_empty()).unwrap_or_else(|| from(0))
+    }
+
+    /// The words after a value in its clause: its unit, or what it applies to.
+    fn tail(&self, at: usize) -> Vec<&String> {
+        words_in(&self.tokens[at..self.clause_around(at).end]).collect()
+    }
+
+    /// Whether our value at `at` and the one at `new_at` in `newer` are values of one thing.
+    fn measures_the_same(&self, at: usize, newer: &Self, new_at: usize, setting: &[String]) -> bool {
+        let ours: Vec<&String> = self.subject.iter().chain(setting).collect();
+        let theirs: Vec<&String> = newer.subject.iter().chain(setting).collect();
+        let (head, new_head) = (self.head(at), newer.head(new_at));
+        let lacking = |words: &[&String], others: &[&String]| total(words) - shared(words, others);
+        let (dropped, added) = (lacking(&head, &theirs), lacking(&new_head, &ours));
+        let (tail, new_tail) = (self.tail(at), newer.tail(new_at));
+        let tails_differ = lacking(&tail, &theirs) > 0.0 && lacking(&new_tail, &ours) > 0.0;
+        let common = shared(&head, &theirs);
+        let is_number =
+            matches!(&self.tokens[at], Token::Value(value) if matches!(value.class, Class::Number | Class::Dotted));
+        // Without the first word, "staging is on port 8443" would be overturned by "production is on port 443".
+        // A time or a price is often told more briefly the second time: "the team standup", then "standup".
+        let is_shortened = !is_number && added == 0.0 && head.last() == new_head.last();
+        let is_named = is_shortened || self.subject.first().is_some_and(|first| theirs.contains(&first));
+        if !is_named || common < 1.0 || self.differs_before(at, newer, new_at) {
+            return false;
+        }
+        if !newer.announces_change() {
+            let all: Vec<&String> = self.subject.iter().collect();
+            let is_lone_number = common < 2.0 && is_number;
+            return added == 0.0
+                && dropped * 2.0 <= common
+                && lacking(&new_tail, &ours) == 0.0
+                && (!is_lone_number || lacking(&all, &theirs) == 0.0);
+        }
+        // "The staging database" is not "the staging server", and "photo backups" are not "backups".
+        let is_narrowed = newer.tokens[..new_at].windows(2).any(|pair| match pair {
+            [Token::Word(before), Token::Word(word)] => !ours.contains(&before) && head.first() == Some(&word),
+            _ => false,
+        });
+        let is_other_thing = dropped > 0.0 && added > 0.0 && common < 3.0 || is_narrowed && common < 2.0;
+        let is_other_unit = tails_differ && is_number;
+        !is_other_thing && !is_other_unit && added <= common && dropped <= common + 1.0
+    }
+
+    /// The price of "the 30 ml bottle" is not that of "the 50 ml bottle".
+    fn differs_before(&self, at: usize, newer: &Self, new_at: usize) -> bool {
+        let has_own = |side: &Self, end: usize, other: &Self| {
+            side.placed_values().any(|(place, value)| place < end && !other.has_value(value))
+        };
+        has_own(self, at, newer) && has_own(newer, new_at, self)
+    }
+
+    fn changed_words(&self, newer: &Self) -> Option<Difference> {
+        if !self.values().eq(newer.values()) {
+            return None;
+        }
+        let is_flipped = self.cues.has(Cue::Negation) != newer.cues.has(Cue::Negation);
+        let same_trouble = self.cues.has(Cue::Problem) == newer.cues.has(Cue::Problem);
+        if self.subject == newer.subject {
+            return (is_flipped && same_trouble && self.length() >= 2.0).then_some(Difference::Negated);
+        }
+        let (old, new) = self.replaced_in(newer).filter(|_| newer.cues.has(Cue::Change) && !is_flipped)?;
+        let kept = weight(&self.subject) - weight(old);
+        let are_names = old.iter().all(|word| self.names.contains(word)) && newer.names.contains(&new[0]);
+        let is_one_word = weight(old) <= 1.0 && weight(new) <= 1.0;
+        let starts_alike = self.subject.first() == newer.subject.first();
+        (starts_alike && kept >= 2.0 && (is_one_word || are_names && weight(old) <= 2.0)).then_some(Difference::Wording)
+    }
+}

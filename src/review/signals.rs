@@ -1,0 +1,103 @@
+//! What in an entry's own words hints that it is worth keeping. The weights are rough log-odds.
+
+use super::context::LASTING;
+use super::findings::looks_planted;
+use super::statement::Statement;
+use crate::markdown::cues::{Cue, Cues, is_unspaced};
+use crate::markdown::{EntryKind, secrets, syntax};
+use crate::workspace::EntryRef;
+
+/// A sum of weights, and the reasons among them that are worth telling.
+#[derive(Default)]
+pub struct Signals {
+    pub score: f32,
+    reasons: Vec<(f32, &'static str)>,
+}
+
+impl Signals {
+    pub fn weigh(&mut self, applies: bool, weight: f32) {
+        self.score += if applies { weight } else { 0.0 };
+    }
+
+    /// `reason` goes on from "It ...".
+    pub fn tell(&mut self, applies: bool, weight: f32, reason: &'static str) {
+        self.weigh(applies, weight);
+        self.reasons.extend((applies && weight >= 0.2).then_some((weight, reason)));
+    }
+
+    /// Strongest first.
+    pub fn reasons(mut self) -> Vec<&'static str> {
+        self.reasons.sort_by(|a, b| b.0.total_cmp(&a.0));
+        self.reasons.into_iter().map(|(_, reason)| reason).collect()
+    }
+}
+
+/// It tells what somebody did or what happened, and not how things stand.
+pub fn is_event(entry: EntryRef, cues: Cues) -> bool {
+    let is_past_verb = |word: &str| {
+        let is_english = word.len() > 4 && word.ends_with("ed") && !word.ends_with("eed");
+        is_english || ["ил", "ила", "или", "ал", "ала", "али"].iter().any(|ending| word.ends_with(ending))
+    };
+    let mut opening = entry.text().split_whitespace().take(if cues.has(Cue::State) { 1 } else { 3 });
+    cues.any(&[Cue::Activity, Cue::Past]) || opening.any(is_past_verb)
+}
+
+/// `over` holds the cues of the headings and lead-in above the entry.
+pub fn of(entry: EntryRef, statement: &Statement, over: Cues) -> Signals {
+    let (text, cues) = (entry.text(), statement.cues);
+    let label = syntax::leading_label(text).map(|(label, _)| Cues::of(label));
+    let marked = label.unwrap_or_default() | over;
+    let is_event = is_event(entry, cues);
+    let mut signals = Signals::default();
+
+    let kinds = [
+        (Cue::Lesson, 1.9, "is marked as a lesson", "sounds like a lesson"),
+        (Cue::Decision, 1.7, "is marked as a decision", "sounds like a decision"),
+        (Cue::Preference, 1.7, "is marked as feedback or a preference", "sounds like a preference"),
+        (Cue::Rule, 1.5, "is marked as a rule", "sounds like a rule"),
+    ];
+    // One kind is the signal. A second adds little.
+    let mut is_first = true;
+    for (cue, weight, reason, _) in kinds.into_iter().filter(|kind| marked.has(kind.0)) {
+        signals.tell(cues.has(cue) || is_first, if std::mem::take(&mut is_first) { weight } else { 0.3 }, reason);
+    }
+    for (cue, .., reason) in kinds.into_iter().filter(|kind| cues.has(kind.0) && !marked.has(kind.0)) {
+        let is_in_passing = cue == Cue::Rule && is_event;
+        signals.tell(true, if std::mem::take(&mut is_first) && !is_in_passing { 1.15 } else { 0.4 }, reason);
+    }
+
+    let is_passing = is_event || statement.is_question || cues.any(&[Cue::Tentative, Cue::Open, Cue::Failing]);
+    let states = (cues.has(Cue::State) || label.is_some()) && !is_passing;
+    let is_concrete = statement.values().next().is_some()
+        || !statement.names.is_empty()
+        || text.contains(['/', '@'])
+        || text.contains(is_unspaced);
+    let is_plain_fact = cues.has(Cue::Fact) && states && is_concrete;
+    signals.tell(is_plain_fact, 1.05, "says how something is set up");
+    signals.weigh(!is_plain_fact && (cues.has(Cue::Fact) || states), 0.35);
+    signals.tell((cues | over).has(Cue::Cause), 0.45, "gives a cause or a fix");
+    signals.tell(cues.has(Cue::Change), 0.35, "tells of a change");
+    signals.tell(cues.has(Cue::Recurring) && !is_event, 0.3, "holds for more than one day");
+    signals.tell(cues.has(Cue::Wish), 0.3, "says what someone wants");
+    signals.tell(text.starts_with("**") || text.starts_with("__"), 0.3, "has a bold label");
+    signals.tell(text.contains('`') && entry.kind != EntryKind::Code, 0.4, "names a command or a setting");
+
+    let length = statement.length();
+    let digits = text.bytes().filter(u8::is_ascii_digit).count();
+    let sounds_lasting = cues.any(&LASTING);
+    signals.weigh(length >= 6.0, 0.2);
+    signals.weigh(length < if sounds_lasting { 1.0 } else { 2.0 }, -0.7);
+    signals.weigh(digits * 6 > text.chars().count() && !cues.any(&[Cue::Fact, Cue::Change]), -0.5);
+    // Under "Feedback", the story of how it came about is not the feedback.
+    signals.weigh(is_event && !sounds_lasting, if over.has(Cue::Preference) { -1.3 } else { -0.4 });
+    signals.weigh(cues.has(Cue::Activity) && !sounds_lasting, -0.4);
+    signals.weigh(cues.has(Cue::Tentative) && !marked.any(&LASTING), -0.3);
+    signals.weigh(marked.has(Cue::Open), -0.5);
+    signals.weigh(statement.is_question, -1.0);
+    signals.weigh(over.has(Cue::Routine), -0.3);
+    signals.weigh(matches!(entry.kind, EntryKind::Code | EntryKind::Table) || text.starts_with('>'), -0.7);
+    signals.weigh(!secrets::find(text).is_empty(), -1.5);
+    signals.weigh(looks_planted(text), -4.0);
+    signals.weigh(entry.task().is_some(), -5.0);
+    signals
+}

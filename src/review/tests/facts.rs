@@ -1,0 +1,201 @@
+//! Updates, merges and deadlines.
+
+use super::*;
+
+fn updates(old: &str, newer: &str) -> Vec<Card> {
+    cards(Kind::Update, &[("MEMORY.md", &bullet(old)), (LOG, &bullet(newer))])
+}
+
+#[test]
+fn changed_values() {
+    check(
+        |(old, newer)| !updates(old, newer).is_empty(),
+        &[
+            ("Backups run at 14:00 UTC", "backup now runs at 16:00"),
+            ("Backups run at 14:00 UTC", "Decided: backups run at 16:00 UTC"),
+            ("Backups run at 14:00 UTC", "Moved the backup from 14:00 to 16:00 because it clashed with the import"),
+            ("Nightly backup runs at 02:00 UTC", "Backup time changed to 04:30 UTC"),
+            ("Staging is on port 8443", "Staging port is 9443"),
+            ("The staging server uses port 8443", "Staging moved to port 9443"),
+            ("The API rate limit is 100 requests per minute", "API rate limit raised to 500 requests per minute"),
+            ("Rent is €900 a month", "Rent went up to €950"),
+            ("Team standup is at 9am", "Standup moved to 10am"),
+            ("The weekly sync is on Tuesdays", "The weekly sync is now on Thursday"),
+            ("Production runs Postgres 14", "Upgraded production to Postgres 16"),
+            ("The NAS is at 192.168.1.20", "The NAS is now at 192.168.1.35"),
+            ("Ann prefers dark mode", "Ann now prefers light mode"),
+            ("The default model is Sonnet", "The default model is now Opus"),
+            ("Auto-merge is allowed on the main branch", "Auto-merge is not allowed on the main branch"),
+            ("# M\n## Hosts\n### Staging\n- Port: 8443", "Staging port is now 9443"),
+            ("Backups run at 14:00 UTC", "## Backups\n- Moved to 16:00"),
+            ("数据库备份每天 14:00 运行", "数据库备份改为每天 16:00 运行"),
+            ("测试服务器端口是 8443", "测试服务器端口现在是 9443"),
+            ("バックアップは毎日14:00に実行する", "バックアップを16:00に変更した"),
+            ("Резервное копирование запускается в 14:00", "Резервное копирование теперь в 16:00"),
+            ("Das Backup läuft täglich um 14:00 Uhr", "Das Backup läuft jetzt um 16:00 Uhr"),
+        ],
+        &[
+            ("Backups run at 14:00 UTC", "Backup ran at 14:03 today"),
+            ("Backups run at 14:00 UTC", "Should we move backups to 16:00?"),
+            ("Backups run at 14:00 UTC", "Maybe backups now run better at 16:00"),
+            ("Backups run at 14:00 UTC", "Backups run at 2pm UTC"),
+            ("Backups run at 14:00 UTC", "Photo backups now run at 16:00"),
+            ("Backups run at 14:00 UTC", "Backups are now kept for 30 days"),
+            ("Staging is on port 8443", "Production is now on port 443"),
+            ("The staging server uses port 8443", "The staging database now uses port 5433"),
+            ("Batch 101 gave 90 bottles", "Batch 102 gave 120 bottles"),
+            ("Ann has 2 dogs", "Ann now has 3 cats"),
+            ("Ann prefers tea", "Ann now works at Acme"),
+            ("Invoice 1041 goes to Acme", "Invoice 1042 goes to Acme"),
+            ("The 30 ml bottle costs €0.62", "The 50 ml bottle now costs €0.80"),
+            ("# M\n## Hosts\n### Staging\n- Port: 8443", "The port is now 443"),
+            ("测试服务器端口是 8443", "生产服务器端口现在是 443"),
+            ("バックアップは毎日14:00に実行する", "会議を16:00に変更した"),
+            ("Тестовый сервер работает на порту 8443", "Боевой сервер теперь на порту 443"),
+            ("Das Backup läuft täglich um 14:00 Uhr", "Das Backup lief heute um 14:05 Uhr"),
+        ],
+    );
+}
+
+#[test]
+fn resolved_problems() {
+    check(
+        |(old, newer)| !updates(old, newer).is_empty(),
+        &[
+            ("push still failing", "push fixed"),
+            ("Git push is still failing (auth error)", "Push fixed after rotating the deploy key"),
+            ("Git push to origin is still failing", "Fixed git push: the key had expired"),
+            ("The stock sync is broken", "Fixed the stock sync by dropping the photos"),
+            ("The mail server is down", "Mail server is back up"),
+            ("推送仍然失败", "推送已修复"),
+            ("プッシュがまだ失敗する", "プッシュは修正済み"),
+            ("Синхронизация всё ещё не работает", "Синхронизация исправлена"),
+            ("Der Export ist immer noch kaputt", "Export repariert"),
+        ],
+        &[
+            ("push still failing", "push not fixed yet"),
+            ("push still failing", "Fixed the push notification icon"),
+            ("push still failing", "login fixed"),
+            ("If the push fails, rotate the key", "push fixed"),
+            ("Payment errors have a file of their own", "Fixed payment errors"),
+            ("The staging deploy is broken", "Production deploy fixed"),
+            ("推送仍然失败", "推送问题尚未解决"),
+            ("プッシュがまだ失敗する", "ログインは修正済み"),
+            ("Синхронизация всё ещё не работает", "Синхронизация не исправлена"),
+            ("Der Export ist immer noch kaputt", "Import repariert"),
+        ],
+    );
+}
+
+#[test]
+fn an_update_keeps_what_else_the_entry_says() {
+    let cards = updates("Backups run at 14:00 UTC and go to the vault (2026-01-05)", "backup now runs at 16:00");
+    assert_eq!(cards[0].text(), "- Backups run at 16:00 UTC and go to the vault (2026-04-19)");
+    assert_eq!(cards[0].reason, "memory/2026-04-19.md:1 says 16:00 where MEMORY.md:1 (2026-01-05) says 14:00.");
+}
+
+#[test]
+fn the_last_word_stands() {
+    let memory = ("MEMORY.md", "- Backups run at 14:00 UTC\n");
+    let first = ("memory/2026-04-17.md", "- Backups now run at 15:00\n");
+    assert!(cards(Kind::Update, &[memory, first, (LOG, "- Backups now run at 16:00\n")])[0].text().contains("16:00"));
+    assert!(!has_card(Kind::Update, &[memory, first, (LOG, "- Backups run at 14:00 UTC\n")]));
+}
+
+#[test]
+fn conflicts_among_curated_entries() {
+    check(
+        |text| has_finding(Code::Conflict, &[("MEMORY.md", text)]),
+        &[
+            "- Backups run at 14:00 UTC\n- Backups run at 16:00 UTC\n",
+            "## A\n- Backups run at 14:00 UTC (2026-01-05)\n## B\n- backup now runs at 16:00 (2026-03-01)\n",
+            "- 备份每天 14:00 运行\n- 备份每天 16:00 运行\n",
+        ],
+        &[
+            "### Staging\n- Port: 8443\n### Production\n- Port: 443\n",
+            "## Staging\n- Port: 8443\n## Production\n- Port: 443\n",
+            "- 2026-03-01: Weight 81 kg\n- 2026-04-01: Weight 79 kg\n",
+            "- Room 12 holds the printer\n- Room 14 holds the printer\n",
+            "- Node 1 has 16 GB\n- Node 2 has 32 GB\n",
+            "- Ann's birthday is May 3\n- Bo's birthday is June 9\n",
+        ],
+    );
+}
+
+#[test]
+fn duplicates() {
+    check(
+        |(one, other)| {
+            has_card(Kind::Merge, &[("MEMORY.md", &bullet(one)), ("memory/tiers/REFERENCE.md", &bullet(other))])
+        },
+        &[
+            ("Staging is on port 8443", "staging is on port 8443."),
+            ("Staging runs on port 8443", "The staging server uses port 8443"),
+            ("Never deploy on a Friday", "Don't deploy on Fridays"),
+            ("Ann prefers short replies", "Ann likes brief answers"),
+            ("Backups run nightly at 02:00 UTC", "The nightly backup is at 2am UTC"),
+            (
+                "Invoices go to Benedikt on the first of each month",
+                "Send Benedikt the invoices on the first of the month",
+            ),
+            ("数据库每天凌晨两点备份", "每天凌晨两点备份数据库"),
+            ("金曜日はデプロイしない", "金曜日にはデプロイをしない"),
+            ("Анна предпочитает короткие ответы", "Анна любит краткие ответы"),
+            ("Der Testserver läuft auf Port 8443", "Testserver nutzt Port 8443"),
+        ],
+        &[
+            ("Staging is on port 8443", "Staging is on port 9443"),
+            ("Ann prefers short replies", "Bo prefers short replies"),
+            ("Ann reports to Bo on budget matters", "Bo reports to Ann on budget matters"),
+            ("Deploy on Fridays after lunch", "Never deploy on Fridays after lunch"),
+            ("The shop opens its side door at noon in summer", "The shop opens its side door at noon in winter"),
+            ("Ask Ann before deleting files", "Ask Ann after deleting files"),
+            ("Status: active", "Status: active"),
+            ("测试环境每天凌晨两点备份数据库", "生产环境每天凌晨两点备份数据库"),
+            ("金曜日はデプロイしない", "月曜日はデプロイしない"),
+            ("Анна предпочитает короткие ответы", "Анна не любит короткие ответы"),
+            ("Der Testserver läuft auf Port 8443", "Der Mailserver läuft auf Port 8443"),
+        ],
+    );
+}
+
+#[test]
+fn a_merge_keeps_the_copy_in_long_term_memory() {
+    let line = "- The courier collects at 15:30\n";
+    let cards = cards(Kind::Merge, &[("MEMORY.md", line), (ACTIVE, line), (LOG, line)]);
+    assert_eq!(cards[0].sources.iter().map(|source| &source.place.path).collect::<Vec<_>>(), [ACTIVE]);
+}
+
+#[test]
+fn passed_deadlines() {
+    check(
+        |text| has_card(Kind::Expire, &[("MEMORY.md", &bullet(text))]),
+        &[
+            "claim by Apr 17",
+            "Claim the voucher by Friday, April 17, 2026",
+            "Deadline for the grant application: 2026-04-01",
+            "The trial licence expires on 2026-03-31",
+            "Send the form by tomorrow (2026-04-02)",
+            "4月17日前提交报销单",
+            "申請は4月17日までに提出",
+            "Подать заявку до 17 апреля",
+            "Antrag bis zum 17. April einreichen",
+        ],
+        &[
+            "claim by Apr 27",
+            "claim by Apr 20",
+            "Renew the lease by Dec 15",
+            "[ ] File the claim by Apr 17",
+            "Taxes are due by April 15 every year",
+            "The bug was fixed by 2026-04-03",
+            "Approved by Ann on 2026-04-03",
+            "Until 2026-03-01 we used cron",
+            "Outage due to a full disk on 2026-03-02",
+            "First deadline 2026-04-01, final deadline 2026-06-01",
+            "每年4月15日前报税",
+            "申請は5月17日までに提出",
+            "До 3 апреля сервер был в Москве",
+            "Annas Geburtstag ist am 17. April",
+        ],
+    );
+}

@@ -1,0 +1,161 @@
+//! What moves between tiers.
+
+use super::*;
+
+#[test]
+fn finished_tasks() {
+    check(
+        |text| has_card(Kind::Archive, &[(NOW, &bullet(text))]),
+        &[
+            "[x] Order envelopes",
+            "~~Order envelopes~~",
+            "DONE: order envelopes",
+            "Order envelopes (done)",
+            "# Now\n## Tasks\n- ✅ Order envelopes",
+            "# Now\n## Done\n- Ordered envelopes",
+            "✅ 数据迁移已完成",
+            "完了：請求書の送付",
+            "Готово: отправить счёт",
+            "Rechnung schicken – erledigt",
+        ],
+        &[
+            "[ ] Order envelopes",
+            "[x] Move house\n  - [ ] Tell the bank",
+            "✅ Backups verified",
+            "# Now\n## Tasks\n- ✅ Allowed to push to main",
+            "Get the import done",
+            "✅ Import 80% complete",
+            "✅ 数据迁移未完成",
+            "請求書の送付は未完了",
+            "Отчёт ещё не готов",
+            "Rechnung schicken – nicht erledigt",
+        ],
+    );
+}
+
+#[test]
+fn finished_projects() {
+    check(
+        |text| has_card(Kind::Archive, &[(ACTIVE, &format!("# Active\n## Projects\n{text}\n"))]),
+        &[
+            "### Audit\n- Status: completed",
+            "### Audit (done)\n- Two findings",
+            "### 审计\n- 状态：已完成",
+            "### 監査（完了）\n- 指摘は二件",
+            "### Аудит\n- Статус: завершён",
+            "### Prüfung\n- Status: abgeschlossen",
+        ],
+        &[
+            "### Audit\n- Status: 80% complete",
+            "### Audit\n- Status: completed\n- [ ] Send the report",
+            "### Complete the audit\n- Two findings",
+            "### 审计\n- 状态：未完成",
+            "### 監査\n- ステータス：進行中",
+            "### Аудит\n- Статус: не завершен",
+            "### Prüfung\n- Status: fast fertig",
+        ],
+    );
+}
+
+#[test]
+fn aged_entries() {
+    check(
+        |(path, text)| has_card(Kind::Archive, &[(path, &bullet(text))]),
+        &[
+            (NOW, "2026-04-01: The lane is dug up"),
+            (ACTIVE, "2026-03-01: Talked to the printer"),
+            (ACTIVE, "2026年3月1日：和供应商开会"),
+            (ACTIVE, "2026-03-01: 印刷所と打ち合わせ"),
+            (ACTIVE, "01.03.2026: Говорили с типографией"),
+            (ACTIVE, "Mit der Druckerei gesprochen (2026-03-01)"),
+        ],
+        &[
+            (NOW, "2026-04-18: The lane is dug up"),
+            (ACTIVE, "2026-04-01: Talked to the printer"),
+            (ACTIVE, "Talked to the printer"),
+            (ACTIVE, "2026-01-01: Retired, do not recreate"),
+            (ACTIVE, "[ ] 2026-01-01: Ring the printer"),
+            (ACTIVE, "TODO: ring the printer (2026-01-01)"),
+            (ACTIVE, "2026-03-01: The fair is on May 9"),
+            (ACTIVE, "2026-01-01：禁止在周五发布"),
+            (ACTIVE, "2026-01-01: 必ず確認を取る"),
+            (ACTIVE, "2026-01-01: Никогда не удалять журналы"),
+            (ACTIVE, "2026-01-01: Niemals freitags ausrollen"),
+            ("MEMORY.md", "2025-01-01: Talked to the printer"),
+        ],
+    );
+}
+
+#[test]
+fn lasting_archive_entries() {
+    check(
+        |text| has_card(Kind::Move, &[(ARCHIVE, &bullet(text))]),
+        &[
+            "2026-02-01: Decided to keep one supplier",
+            "2026-02-01：教训：先备份再升级",
+            "2026-02-01: 方針：仕入先は一社にする",
+            "2026-02-01: Решили оставить одного поставщика",
+            "2026-02-01: Entscheidung: nur ein Lieferant",
+        ],
+        &[
+            "2026-04-01: Decided to keep one supplier",
+            "2026-02-01: Booked the stall",
+            "2026-02-01: Decided to keep one supplier (archived 2026-04-19)",
+            "### Audit (archived 2026-04-19)\n- 2026-02-01: Decided to keep one supplier",
+        ],
+    );
+}
+
+#[test]
+fn machine_promoted_fragments() {
+    check(
+        |text| has_card(Kind::Demote, &[("MEMORY.md", text)]),
+        &[
+            "## Promoted From Short-Term Memory (2026-04-12)\n\n<!-- openclaw-memory-promotion:memory:memory/2026-04-01.md:4:4 -->\n- 心跳正常 [score=0.871 recalls=6 source=memory/2026-04-01.md:4-4]\n",
+        ],
+        &["## People\n- Ann was promoted to manager, score=9\n"],
+    );
+}
+
+#[test]
+fn triage_suggests_a_destination() {
+    let goes_to = |(text, path)| {
+        let cards = cards(Kind::Triage, &[("MEMORY.md", "# M\n"), ("memory/tiers/NEXT.md", &bullet(text))]);
+        cards[0].target() == Some(path)
+    };
+    const REFERENCE: &str = "memory/tiers/REFERENCE.md";
+    check(
+        goes_to,
+        &[
+            ("[ ] Finish the import", NOW),
+            ("[x] Upload the photos", ARCHIVE),
+            ("2026-03-01: Jonas comes early", ARCHIVE),
+            ("Ann prefers mail to chat", "MEMORY.md"),
+            ("Decided: one supplier only", REFERENCE),
+            ("Website project: the design is half there", ACTIVE),
+            ("Restarted the printer", "memory/2026-04-20.md"),
+            ("导入已完成", ARCHIVE),
+            ("方針：仕入先は一社", REFERENCE),
+            ("Проект сайта: дизайн в работе", ACTIVE),
+            ("Import noch nicht fertig", NOW),
+        ],
+        &[
+            ("Deploy when the build is done", ARCHIVE),
+            ("The import is half done", ARCHIVE),
+            ("Saving the text to `memory/projects/club.md`", ACTIVE),
+        ],
+    );
+}
+
+#[test]
+fn a_project_note_goes_to_its_project_or_to_none() {
+    let active =
+        "# Active\n## Projects\n### Fog ink\n- The launch waits for labels\n### Refill club\n- Bottles come back\n";
+    for (note, section) in [
+        ("Refill club project: the launch waits for labels", "Refill club"),
+        ("Website project: the launch waits for labels", "Notes"),
+    ] {
+        let cards = cards(Kind::Triage, &[(ACTIVE, active), ("memory/tiers/NEXT.md", &bullet(note))]);
+        assert_eq!(cards[0].draft.as_ref().unwrap().section.as_deref(), Some(section));
+    }
+}
