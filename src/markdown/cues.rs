@@ -61,6 +61,7 @@ pub enum Cue {
     Generic,
     History,
     Before,
+    Former,
 }
 
 /// The cues that a text has.

@@ -81,7 +81,11 @@ impl Statement {
         }
         let is_event = |side: &Self| side.cues.any(&[Cue::Activity, Cue::Past]) && !side.announces_change();
         let is_unsettled = newer.cues.has(Cue::Tentative) && !self.cues.has(Cue::Tentative);
-        if is_unsettled || is_event(self) || is_event(newer) || self.names_another(newer) {
+        if is_unsettled
+            || (is_event(self) && !self.cues.has(Cue::State))
+            || is_event(newer)
+            || self.names_another(newer)
+        {
             return None;
         }
         self.changed_value(newer, setting).or_else(|| self.changed_words(newer))
@@ -123,15 +127,8 @@ impl Statement {
         }
     }
 
-    /// In "Batch 102 gave 120 bottles", the first number is a name.
     fn names_another(&self, newer: &Self) -> bool {
-        let name = |side: &Self| match &side.tokens[..] {
-            [Token::Word(_), Token::Value(name), ..] if side.values().count() > 1 || side.subject.len() > 2 => {
-                Some(name.clone()).filter(|name| matches!(name.class, Class::Number | Class::Dotted))
-            }
-            _ => None,
-        };
-        name(self).zip(name(newer)).is_some_and(|(ours, theirs)| ours != theirs)
+        self.serial.as_ref().zip(newer.serial.as_ref()).is_some_and(|(ours, theirs)| ours != theirs)
     }
 
     fn changed_value(&self, newer: &Self, setting: &[String]) -> Option<Difference> {
@@ -172,7 +169,14 @@ impl Statement {
     fn measures_the_same(&self, at: usize, newer: &Self, new_at: usize, setting: &[String]) -> bool {
         let ours: Vec<&String> = self.subject.iter().chain(setting).collect();
         let theirs: Vec<&String> = newer.subject.iter().chain(setting).collect();
-        let (head, new_head) = (self.head(at), newer.head(new_at));
+        let (head, mut new_head) = (self.head(at), newer.head(new_at));
+        // In "Sam moved the briefing to 8:00", Sam is no part of the thing.
+        if let Some(mark) = newer.mark(&[Cue::Change]).filter(|mark| *mark < new_at) {
+            let object: Vec<&String> = words_in(&newer.tokens[mark..new_at]).collect();
+            if head.first().is_some_and(|first| object.contains(first)) {
+                new_head = object;
+            }
+        }
         let lacking = |words: &[&String], others: &[&String]| total(words) - shared(words, others);
         let (dropped, added) = (lacking(&head, &theirs), lacking(&new_head, &ours));
         let (tail, new_tail) = (self.tail(at), newer.tail(new_at));
@@ -214,7 +218,9 @@ impl Statement {
     }
 
     fn changed_words(&self, newer: &Self) -> Option<Difference> {
-        if !self.values().eq(newer.values()) {
+        // Digits in a name change with the name.
+        let is_measure = |value: &&Value| value.class != Class::Dotted;
+        if !self.values().filter(is_measure).eq(newer.values().filter(is_measure)) {
             return None;
         }
         let is_flipped = self.cues.has(Cue::Negation) != newer.cues.has(Cue::Negation);
@@ -222,11 +228,18 @@ impl Statement {
         if self.subject == newer.subject {
             return (is_flipped && same_trouble && self.length() >= 2.0).then_some(Difference::Negated);
         }
+        let is_all_said = self.subject.iter().all(|word| newer.subject.contains(word));
+        let is_left_behind =
+            self.subject.last().is_some_and(|last| newer.former.contains(last) && !self.former.contains(last));
+        if newer.cues.has(Cue::Change) && is_all_said && is_left_behind && self.length() >= 2.0 {
+            return Some(Difference::Wording);
+        }
         let (old, new) = self.replaced_in(newer).filter(|_| newer.cues.has(Cue::Change) && !is_flipped)?;
         let kept = weight(&self.subject) - weight(old);
         let are_names = old.iter().all(|word| self.names.contains(word)) && newer.names.contains(&new[0]);
         let is_one_word = weight(old) <= 1.0 && weight(new) <= 1.0;
         let starts_alike = self.subject.first() == newer.subject.first();
-        (starts_alike && kept >= 2.0 && (is_one_word || are_names && weight(old) <= 2.0)).then_some(Difference::Wording)
+        let is_swap_of_names = are_names && weight(old) <= 2.0 && (kept >= 2.0 || is_one_word);
+        (starts_alike && (is_swap_of_names || (kept >= 2.0 && is_one_word))).then_some(Difference::Wording)
     }
 }

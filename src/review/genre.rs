@@ -1,8 +1,12 @@
 //! What a file answers: what happened, what is true, or how it is done. Grammar tells most, and titles the rest.
 
+use std::ops::Range;
+
+use super::signals::is_past_verb;
 use super::traits::{stem, title_of};
 use crate::markdown::cues::{self, Cue, Cues};
 use crate::markdown::{EntryKind, dates, syntax};
+use crate::search::terms;
 use crate::workspace::File;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +45,7 @@ pub fn of(file: &File) -> (Genre, f32) {
     let named = Cues::of(&format!("{title} {}", stem(file.name()).replace(['-', '_'], " ")));
     let headings: Vec<Cues> = file.document.sections.iter().skip(2).map(|section| Cues::of(&section.title)).collect();
     for (genre, cue) in GENRES {
-        votes.cast(genre, named.has(cue), 1.8);
+        votes.cast(genre, named.has(cue), 2.2);
         votes.cast(genre, true, 0.5 * headings.iter().filter(|cues| cues.has(cue)).count().min(3) as f32);
     }
     let has_dated_heading = file.document.sections.iter().any(|section| !dates::find(&section.title).is_empty());
@@ -92,8 +96,9 @@ fn judge_sentence(written: &str, is_step: bool, votes: &mut Votes) {
     let is_past = is_past(&sentence, cues) && !(is_order && (cues.has(Cue::Condition) || !cues.has(Cue::Past)));
     let states = cues.any(&[Cue::Semantic, Cue::State]);
     match () {
-        () if is_past => votes.cast(Genre::Episodic, true, 1.0),
-        () if is_order => votes.cast(Genre::Procedural, true, 1.0),
+        () if is_past => votes.cast(Genre::Episodic, true, 1.25),
+        () if is_order => votes.cast(Genre::Procedural, true, 1.25),
+        () if cues.has(Cue::Procedural) && !cues.has(Cue::Semantic) => votes.cast(Genre::Procedural, true, 0.8),
         () if is_step && !states => votes.cast(Genre::Procedural, true, 0.8),
         () => {
             votes.cast(Genre::Semantic, true, if states { 0.9 } else { 0.45 });
@@ -114,14 +119,8 @@ fn ends_in(word: &str, endings: &[&str]) -> bool {
 fn is_past(sentence: &str, cues: Cues) -> bool {
     let is_present =
         words(sentence).any(|word| ["is", "are", "be", "has", "ist", "sind", "wird", "werden"].contains(&word));
-    let is_english =
-        !is_present && words(sentence).take(5).any(|word| ends_in(word, &["ed"]) && !word.ends_with("eed"));
-    let is_russian = words(sentence).any(|word| {
-        ends_in(
-            word,
-            &["ил", "ила", "или", "ило", "ал", "ала", "али", "ало", "ел", "ела", "ели", "ял", "лся", "лась", "лись"],
-        )
-    });
+    let has_past_verb =
+        !is_present && words(sentence).take(5).any(is_past_verb) && (sentence.is_ascii() || !cues.has(Cue::State));
     let is_participle = |word: &str| {
         word.trim_start_matches("ab").contains("ge") && ends_in(word, &["t", "en"]) || ends_in(word, &["iert"])
     };
@@ -132,19 +131,16 @@ fn is_past(sentence: &str, cues: Cues) -> bool {
         return sentence.ends_with('た') || sentence.ends_with("んだ");
     }
     let is_chinese_aside = sentence.contains(['是', '为']) && !cues.has(Cue::Episodic);
-    (cues.has(Cue::Past) && !is_chinese_aside) || is_english || (is_russian && !cues.has(Cue::State)) || is_german
+    (cues.has(Cue::Past) && !is_chinese_aside) || has_past_verb || is_german
 }
 
 fn is_order(written: &str, sentence: &str, cues: Cues) -> bool {
-    let starts_clause = |at: usize| at == 0 || (!sentence.is_ascii() && sentence[..at].ends_with([',', '再', '后']));
-    let has_verb = cues::spans(sentence, Cue::Imperative).iter().any(|span| starts_clause(span.start));
+    let starts_clause =
+        |at: usize| at == 0 || (!sentence.is_ascii() && sentence[..at].ends_with([',', '再', '后', '就']));
+    let is_verb = |span: &Range<usize>| starts_clause(span.start) && !sentence[span.end..].starts_with('-');
+    let has_verb = cues::spans(sentence, Cue::Imperative).iter().any(is_verb);
     let states = cues.any(&[Cue::State, Cue::Semantic]) && !cues.has(Cue::Condition);
-    // "Lift the lid": before an article, a first word that is no subject gives an order.
-    let mut opening = words(sentence);
-    let (first, second) = (opening.next().unwrap_or_default(), opening.next().unwrap_or_default());
-    let is_english = ["the", "it", "a", "an", "your", "all", "any"].contains(&second)
-        && !["s", "ed", "ing"].iter().any(|ending| first.ends_with(ending))
-        && !["in", "on", "at", "for", "of", "by", "with", "from", "but"].contains(&first);
+    let is_english = sentence.split(", ").take(2).any(starts_with_english_order);
     let is_russian =
         words(sentence).take(2).any(|word| ends_in(word, &["ите", "йте", "ьте", "ить", "ать", "ять", "уть"]));
     let is_infinitive = |word: &str| word.starts_with(char::is_lowercase) && ends_in(word, &["en", "ern", "eln"]);
@@ -158,4 +154,13 @@ fn is_order(written: &str, sentence: &str, cues: Cues) -> bool {
     // "Backups are kept" starts like an order, and "Check that it is up" is one.
     let is_subject = states && ["is", "are"].iter().any(|verb| words(sentence).take(3).any(|word| word == *verb));
     (has_verb && !is_subject) || (is_english && !states) || is_russian || is_german || is_japanese
+}
+
+/// "Lift the lid": a first word that stands bare before an article gives an order.
+fn starts_with_english_order(clause: &str) -> bool {
+    let mut opening = words(clause);
+    let (first, second) = (opening.next().unwrap_or_default(), opening.next().unwrap_or_default());
+    ["the", "it", "them", "a", "an", "your", "all", "any"].contains(&second)
+        && !["s", "ed", "ing", "ly"].iter().any(|ending| first.ends_with(ending))
+        && !terms(first).is_empty()
 }

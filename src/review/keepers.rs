@@ -73,6 +73,9 @@ fn by_itself<'a>(context: &Context<'a>, entry: EntryRef<'a>, is_transcript: bool
     let is_partly_known = known()
         .map(|index| curated.statement(index))
         .any(|known| known.length() >= 3.0 && known.is_reworded_by(&statement));
+    let is_outdated = known().any(|index| {
+        curated.entries[index].date() > entry.date() && statement.overturned_by(curated.statement(index), &[]).is_some()
+    });
     let is_lasting = (statement.cues | over).any(&LASTING);
     let folded = match () {
         () if entry.is_machine_written() => Some(Fold::Machine),
@@ -87,7 +90,7 @@ fn by_itself<'a>(context: &Context<'a>, entry: EntryRef<'a>, is_transcript: bool
     let mut signals = signals::of(entry, &statement, over);
     let closeness = like_curated.first().map_or(0.0, |found| found.similarity);
     signals.weigh((0.2..0.7).contains(&closeness), 0.15);
-    signals.weigh(is_partly_known, -2.0);
+    signals.weigh(is_partly_known || is_outdated, -2.0);
     signals.weigh(passed_deadline(entry, context.today()).is_some(), -3.0);
     signals.tell(true, taste.liking(entry), "is like what you approved before");
     let is_in_daily_slot = curated.daily_headings.contains(&draft::plain_title(entry.heading()));

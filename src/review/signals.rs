@@ -32,12 +32,15 @@ impl Signals {
     }
 }
 
+/// By its ending, in English or Russian.
+pub fn is_past_verb(word: &str) -> bool {
+    const ENDINGS: [&str; 16] =
+        ["ed", "ил", "ила", "или", "ило", "ал", "ала", "али", "ало", "ел", "ела", "ели", "ял", "лся", "лась", "лись"];
+    word.chars().count() > 4 && !word.ends_with("eed") && ENDINGS.iter().any(|ending| word.ends_with(ending))
+}
+
 /// It tells what somebody did or what happened, and not how things stand.
 pub fn is_event(entry: EntryRef, cues: Cues) -> bool {
-    let is_past_verb = |word: &str| {
-        let is_english = word.len() > 4 && word.ends_with("ed") && !word.ends_with("eed");
-        is_english || ["ил", "ила", "или", "ал", "ала", "али"].iter().any(|ending| word.ends_with(ending))
-    };
     let mut opening = entry.text().split_whitespace().take(if cues.has(Cue::State) { 1 } else { 3 });
     cues.any(&[Cue::Activity, Cue::Past]) || opening.any(is_past_verb)
 }

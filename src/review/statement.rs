@@ -53,8 +53,12 @@ pub struct Statement {
     pub tokens: Vec<Token>,
     /// Its words, without values, marks and fillers.
     pub subject: Vec<String>,
-    /// The words that are written like names: with a capital, or as code.
+    /// The words that are written like names: with a capital, as an identifier or as code.
     pub names: Vec<String>,
+    /// What it says has been left behind: `npm` in "from npm to pnpm".
+    pub former: Vec<String>,
+    /// The number that names its subject, as in "Batch 102 gave 120 bottles".
+    pub serial: Option<String>,
     pub cues: Cues,
     pub is_question: bool,
 }
@@ -69,10 +73,21 @@ impl Statement {
         if text.len() > LONGEST {
             return Self { cues, is_question, ..Self::default() };
         }
-        let tokens = tokens(&cues::fold(text));
-        let capitalised = text.split_whitespace().skip(1).filter(|word| word.contains(|c: char| c.is_uppercase()));
-        let names = capitalised.chain(text.split('`').skip(1).step_by(2)).flat_map(words).collect();
-        Self { subject: words_in(&tokens).cloned().collect(), tokens, names, cues, is_question }
+        let folded = cues::fold(text);
+        let tokens = tokens(&folded);
+        let after_former = cues::spans(&folded, Cue::Former)
+            .into_iter()
+            .filter_map(|span| words(&folded[span.end..]).into_iter().next());
+        let (names, former) = (names(text), after_former.take(3).collect());
+        Self {
+            subject: words_in(&tokens).cloned().collect(),
+            tokens,
+            names,
+            former,
+            serial: serial(text),
+            cues,
+            is_question,
+        }
     }
 
     pub fn values(&self) -> impl Iterator<Item = &Value> + Clone {
@@ -97,6 +112,30 @@ impl Statement {
     /// How much it says, in words.
     pub fn length(&self) -> f32 {
         weight(&self.subject) + self.values().count() as f32
+    }
+}
+
+fn names(text: &str) -> Vec<String> {
+    let is_name = |word: &&str| {
+        let is_identifier =
+            word.is_ascii() && word.trim_matches(|c: char| !c.is_alphanumeric()).contains(['-', '.', '/', '_']);
+        is_identifier || word.contains(char::is_uppercase)
+    };
+    let written_so = text.split(|c: char| c.is_whitespace() || cues::is_unspaced(c)).skip(1).filter(is_name);
+    written_so.chain(text.split('`').skip(1).step_by(2)).flat_map(words).collect()
+}
+
+fn serial(text: &str) -> Option<String> {
+    let mut words = text.split_whitespace().skip_while(|word| terms(word).is_empty());
+    let (first, second, _) = (words.next()?, words.next()?, words.next()?);
+    let is_numbered = |word: &str| word.contains(|c: char| c.is_ascii_digit()) && dates::find(word).is_empty();
+    let number = second.trim_start_matches('#').trim_end_matches([':', ',']);
+    let is_plain_number = number.bytes().all(|byte| byte.is_ascii_digit()) && !first.ends_with([':', '：']);
+    let is_code = first.is_ascii() && first.contains(char::is_alphabetic) && is_numbered(first);
+    if is_code {
+        Some(first.to_lowercase())
+    } else {
+        (is_plain_number && is_numbered(number) && !first.contains(cues::is_unspaced)).then(|| number.into())
     }
 }
 
@@ -201,7 +240,9 @@ fn numbers(text: &str) -> impl Iterator<Item = (Class, Range<usize>, String)> {
         let end = unit.map_or(start + run.len(), |unit| text.len() - after.len() + unit.len());
         let key = run.replace(',', "");
         match () {
-            () if before.ends_with(|c: char| c.is_ascii_alphabetic()) => (Class::Dotted, start..start + run.len(), key),
+            () if before.strip_suffix('-').unwrap_or(before).ends_with(|c: char| c.is_ascii_alphabetic()) => {
+                (Class::Dotted, start..start + run.len(), key)
+            }
             () if unit.is_some() || run.contains(':') && !run.contains('.') => {
                 (Class::Time, start..end, clock(run, unit))
             }

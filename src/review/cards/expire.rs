@@ -5,6 +5,7 @@ use chrono::NaiveDate;
 use crate::markdown::cues::{self, Cue, Cues};
 use crate::markdown::dates::{self, Mention, Reading};
 use crate::review::proposal::rank;
+use crate::review::signals::is_past_verb;
 use crate::review::traits::has_open_task;
 use crate::review::{Context, Kind, Proposal, draft};
 use crate::workspace::{EntryRef, Role};
@@ -63,6 +64,7 @@ fn is_deadline(text: &str, mention: &Mention) -> bool {
     let clause =
         before.rsplit(['(', ';', '。']).next().and_then(|clause| clause.rsplit(". ").next()).unwrap_or_default();
     // "Was fixed by 3 April" and "Until 3 April we used cron" tell of the past.
-    let is_history = Cues::of(clause).has(Cue::Past) || Cues::of(&after).has(Cue::Past);
+    let starts_in_past = clause.split_whitespace().next().is_some_and(is_past_verb) && !Cues::of(clause).has(Cue::Due);
+    let is_history = starts_in_past || Cues::of(clause).has(Cue::Past) || Cues::of(&after).has(Cue::Past);
     (word_follows || word_leads || Cues::of(clause).has(Cue::Due)) && !is_history
 }

@@ -22,19 +22,25 @@ pub fn changed_facts(context: &Context, scored: &[Scored], covered: &HashSet<Fin
     let curated = context.curated();
     let overturned: Vec<_> = scored.par_iter().map(|newer| overturned_by_log(context, newer)).collect();
     // Logs come oldest first, so the last word on each entry stands, even where that word confirms it.
-    let mut last_words = BTreeMap::new();
+    let mut overturning: BTreeMap<usize, Vec<(&Scored, Difference)>> = BTreeMap::new();
     for (newer, overturned) in scored.iter().zip(overturned) {
         if let Some(confirmed) = newer.said_by {
-            last_words.remove(&confirmed);
+            overturning.remove(&confirmed);
         }
-        last_words.extend(overturned.map(|(old, difference)| (old, (newer, difference))));
+        if let Some((old, difference)) = overturned {
+            overturning.entry(old).or_default().push((newer, difference));
+        }
     }
     let mut found = Vec::new();
-    for (old, (newer, difference)) in last_words {
+    for (old, mentions) in overturning {
         let old = curated.entries[old];
-        if !covered.contains(&newer.fingerprint) && old.date() <= newer.entry.date() {
-            found.push(update(context, old, newer.entry, &difference));
-        }
+        let is_open = |(last, _): &&(&Scored, Difference)| {
+            !covered.contains(&last.fingerprint) && old.date() <= last.entry.date()
+        };
+        let Some((last, difference)) = mentions.last().filter(is_open) else { continue };
+        let (finding, proposal) = update(context, old, last.entry, difference);
+        let covers = mentions.iter().map(|(newer, _)| newer.fingerprint).collect();
+        found.push((finding, proposal.map(|proposal| Proposal { covers, ..proposal })));
     }
     found.par_extend((0..curated.entries.len()).into_par_iter().filter_map(|index| within_curated(context, index)));
     found
@@ -162,8 +168,7 @@ fn update(context: &Context, old: EntryRef, newer: EntryRef, difference: &Differ
     let replacing = |text| Some(Draft::replacing(old.path(), old.anchor(), text));
     let amended = amended(context, old, newer, difference);
     if newer.file.is_raw_record() {
-        proposal.covers.push(newer.fingerprint());
-        proposal.draft = replacing(amended.unwrap_or_else(|| draft::promoted(context, newer, old.path())));
+        proposal.draft = replacing(amended.unwrap_or_else(|| reworded(context, old, newer)));
     } else if old.path() == newer.path() {
         // One entry is left, so that no duplicate comes of it.
         let says_more = Statement::of(old.text()).length() > Statement::of(newer.text()).length();
@@ -178,6 +183,16 @@ fn update(context: &Context, old: EntryRef, newer: EntryRef, difference: &Differ
         proposal.draft = replacing(amended.unwrap_or_else(|| draft::carried(context, newer, old.path())));
     }
     finding.fixed_by(proposal)
+}
+
+/// The newer entry, with its heading only if it doesn't name its subject itself.
+fn reworded(context: &Context, old: EntryRef, newer: EntryRef) -> String {
+    let names_subject = words(old.text()).first().is_some_and(|first| words(newer.text()).contains(first));
+    if names_subject {
+        draft::under_topic(context, newer, old.path(), "")
+    } else {
+        draft::promoted(context, newer, old.path())
+    }
 }
 
 /// The old entry with the new value in it, so that all else that it says stays.

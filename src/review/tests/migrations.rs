@@ -159,3 +159,21 @@ fn a_project_note_goes_to_its_project_or_to_none() {
         assert_eq!(cards[0].draft.as_ref().unwrap().section.as_deref(), Some(section));
     }
 }
+
+#[test]
+fn a_note_comes_with_its_evidence() {
+    let files = [
+        ("memory/tiers/NEXT.md", "- The welcome mail is in `drafts/a.md`, and half of it in `drafts/b.md`\n"),
+        ("drafts/a.md", "Dear member\n"),
+        ("MEMORY.md", "- The welcome mail is signed by Ann\n- The kettle is new\n"),
+        (LOG, "- one\n- two\n- three\n- four\n"),
+    ];
+    let evidence = with_engine(&files, |engine| {
+        let (look, _) = engine.survey(None).unwrap();
+        engine.evidence(&look, look.context().file(files[0].0).unwrap().entry(0))
+    });
+    let texts = |sources: Vec<crate::review::Source>| sources.into_iter().map(|source| source.text).collect::<Vec<_>>();
+    assert_eq!(texts(evidence.last_lines), ["two", "three", "four"]);
+    assert_eq!(texts(evidence.related), ["The welcome mail is signed by Ann"]);
+    assert_eq!(evidence.files, [("drafts/a.md".into(), true), ("drafts/b.md".into(), false)]);
+}

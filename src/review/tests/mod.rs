@@ -18,6 +18,10 @@ const ARCHIVE: &str = "memory/tiers/ARCHIVE.md";
 
 /// The review of these files on 2026-04-20.
 fn survey(files: &[(&str, &str)]) -> (Look, Review) {
+    with_engine(files, |engine| engine.survey(None).unwrap())
+}
+
+fn with_engine<T>(files: &[(&str, &str)], ask: impl FnOnce(&Engine) -> T) -> T {
     let fixture = fixture::workspace(files);
     let root = &fixture.workspace.root;
     let home = root.parent().unwrap();
@@ -29,7 +33,7 @@ fn survey(files: &[(&str, &str)]) -> (Look, Review) {
         is_subagent: false,
         runtime: None,
     };
-    Engine::open(root, caller).unwrap().survey(None).unwrap()
+    ask(&Engine::open(root, caller).unwrap())
 }
 
 fn cards(kind: Kind, files: &[(&str, &str)]) -> Vec<Card> {

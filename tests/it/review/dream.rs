@@ -78,11 +78,16 @@ fn its_schedule_is_watched_only_once_it_has_run() {
 #[test]
 fn it_notes_a_risen_level_and_prunes_old_snapshots() {
     let mut sandbox = Sandbox::new(&[("MEMORY.md", "- a\n"), ("memtend.toml", "runtime = \"openclaw\"")]);
-    sandbox.ok(&["dream"]);
+    // The newest few are kept at any age.
+    for day in 20..28 {
+        sandbox.write("MEMORY.md", format!("- {day}\n"));
+        sandbox.set("MEMTEND_NOW", &format!("2026-04-{day}T12:00:00Z"));
+        assert_eq!(sandbox.json(&["dream"])["pruned"], 0);
+    }
     sandbox.write("MEMORY.md", "x".repeat(19_000));
     sandbox.set("MEMTEND_NOW", "2026-06-20T12:00:00Z");
     let dream = sandbox.json(&["dream"]);
-    assert!(dream["level_has_risen"] == true && dream["is_new_snapshot"] == true && dream["pruned"] == 1, "{dream}");
+    assert!(dream["level_has_risen"] == true && dream["is_new_snapshot"] == true && dream["pruned"] != 0, "{dream}");
 }
 
 #[test]
