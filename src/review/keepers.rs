@@ -148,32 +148,32 @@ fn weigh_echoes(scored: &mut [Scored]) {
     let verdicts = (0..all.len()).into_par_iter().map(|index| {
         let is_said = matches!(all[index].folded, None | Some(Fold::Repeat));
         let like = if is_said { corpus.neighbours(index, 24) } else { Vec::new() };
-        let is_outdone =
-            all[index].score >= LIKELY && like.iter().take(6).any(|other| outdoes(all, other.index, index));
+        let mut rivals = like.iter().take(if all[index].score >= LIKELY { 6 } else { 0 });
+        let outdone = rivals.find_map(|rival| outdone_by(all, rival.index, index));
         let echoes: Vec<usize> =
             like.iter().filter(|found| found.similarity >= 0.42).map(|found| found.index).collect();
         let is_echoed = echoes.iter().any(|&other| all[other].entry.file.date != all[index].entry.file.date);
-        (echoes, is_echoed, is_outdone)
+        (echoes, is_echoed, outdone)
     });
     let verdicts: Vec<_> = verdicts.collect();
-    for (scored, (echoes, is_echoed, is_outdone)) in scored.iter_mut().zip(verdicts) {
+    for (scored, (echoes, is_echoed, outdone)) in scored.iter_mut().zip(verdicts) {
         scored.echoes = echoes;
-        if is_outdone {
-            scored.score = NOTABLE;
-        } else if is_echoed && !scored.is_chatter {
+        scored.folded = scored.folded.or(outdone);
+        if is_echoed && !scored.is_chatter {
             scored.score += 0.3;
             scored.reasons.push("comes up on other days");
         }
     }
 }
 
-/// Whether promoting both would leave a conflict or a duplicate, in which the one at `rival` would win.
-fn outdoes(all: &[Scored], rival: usize, index: usize) -> bool {
+/// How to fold an entry if promoting it beside `rival` would leave a conflict or a duplicate that `rival` wins.
+fn outdone_by(all: &[Scored], rival: usize, index: usize) -> Option<Fold> {
     let (ours, theirs) = (&all[index].statement, &all[rival].statement);
-    let is_overturned = rival > index && ours.overturned_by(theirs, &[]).is_some();
+    let is_overturned = rival > index && all[rival].folded.is_none() && ours.overturned_by(theirs, &[]).is_some();
     let is_likely = all[rival].score >= LIKELY && all[rival].folded.is_none();
     let is_better = !theirs.is_reworded_by(ours) || (all[rival].score, rival) > (all[index].score, index);
-    is_overturned || (is_likely && ours.is_reworded_by(theirs) && is_better)
+    let is_repeated = is_likely && ours.is_reworded_by(theirs) && is_better;
+    is_overturned.then_some(Fold::Superseded).or(is_repeated.then_some(Fold::Repeat))
 }
 
 fn is_transcript(log: &File) -> bool {
