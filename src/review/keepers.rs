@@ -81,6 +81,7 @@ fn by_itself<'a>(context: &Context<'a>, entry: EntryRef<'a>, is_transcript: bool
         () if entry.is_machine_written() => Some(Fold::Machine),
         () if is_transcript => Some(Fold::Transcript),
         () if said_by.is_some() => Some(Fold::Known),
+        () if is_outdated => Some(Fold::Superseded),
         () if (statement.cues | over).has(Cue::Routine) && !is_lasting && !is_news(&statement, over) => {
             Some(Fold::Routine)
         }
@@ -90,7 +91,7 @@ fn by_itself<'a>(context: &Context<'a>, entry: EntryRef<'a>, is_transcript: bool
     let mut signals = signals::of(entry, &statement, over);
     let closeness = like_curated.first().map_or(0.0, |found| found.similarity);
     signals.weigh((0.2..0.7).contains(&closeness), 0.15);
-    signals.weigh(is_partly_known || is_outdated, -2.0);
+    signals.weigh(is_partly_known, -2.0);
     signals.weigh(passed_deadline(entry, context.today()).is_some(), -3.0);
     signals.tell(true, taste.liking(entry), "is like what you approved before");
     let is_in_daily_slot = curated.daily_headings.contains(&draft::plain_title(entry.heading()));

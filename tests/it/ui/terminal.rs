@@ -73,7 +73,7 @@ fn text_from_files_never_steers_the_terminal() {
     let sandbox = Sandbox::new(&[
         ("MEMORY.md", &format!("## A{hostile}\n\n- fact {hostile}\n")),
         ("NEXT.md", &format!("- note {hostile}\n")),
-        ("memory/2026-04-19.md", &format!("## B{hostile}\n\n- Decided: that {hostile} it is\n")),
+        ("memory/2026-04-19.md", &format!("## B{hostile}\n\n- Decided: blue {hostile} it is\n")),
         ("memory/\x1b]0;owned\x07.md", "- named oddly\n"),
     ]);
     let mut ui = sandbox.ui();
