@@ -14,7 +14,6 @@ use memtend::review::State;
 use super::*;
 
 const MOVES: usize = 200;
-const LINES_PER_FILE: usize = 5_000;
 const DECISIONS: &str = ".memtend/decisions.jsonl";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -83,23 +82,23 @@ static APPROVALS: LazyLock<Vec<String>> = LazyLock::new(|| {
 struct Race {
     way: Way,
     moves_per_apply: usize,
-    /// The agent never pauses for longer, and so writes more lines than the least.
-    longest_pause: Duration,
+    /// At the least: the agent goes on until the last move is applied.
+    lines_per_file: usize,
     kills: bool,
 }
 
 impl Race {
     fn paced(way: Way) -> Self {
-        Self { way, moves_per_apply: 4, longest_pause: Duration::from_secs(1), kills: false }
+        Self { way, moves_per_apply: 4, lines_per_file: 5_000, kills: false }
     }
 
     /// Gives the number of lines written.
     fn play_agent(self, path: &Path, file: usize, pause: &AtomicU64, is_over: &AtomicBool) -> usize {
         let mut written = 0;
-        while written < LINES_PER_FILE || !is_over.load(Ordering::Relaxed) {
+        while written < self.lines_per_file || !is_over.load(Ordering::Relaxed) {
             let numbers = written..written + self.way.lines_at_a_time();
             let lines: Vec<String> = numbers.map(|number| agent_line(file, number) + "\n").collect();
-            self.way.write(path, &lines, Duration::from_micros(pause.load(Ordering::Relaxed)).min(self.longest_pause));
+            self.way.write(path, &lines, Duration::from_micros(pause.load(Ordering::Relaxed)));
             written += lines.len();
         }
         written
@@ -124,7 +123,7 @@ impl Race {
             }
             assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
             usual = (usual * 3 + start.elapsed()) / 4;
-            let lines_per_apply = LINES_PER_FILE * self.moves_per_apply / MOVES;
+            let lines_per_apply = self.lines_per_file * self.moves_per_apply / MOVES;
             pause.store((usual.as_micros() as usize / lines_per_apply) as u64, Ordering::Relaxed);
         }
         kills
@@ -207,7 +206,7 @@ fn agent_rewrites_by_rename() {
 fn stress() {
     for way in [Way::Reopens, Way::KeepsOpen, Way::RewritesInPlace, Way::RewritesByRename] {
         for kills in [false, true] {
-            Race { way, moves_per_apply: 1, longest_pause: Duration::from_micros(200), kills }.run();
+            Race { way, moves_per_apply: 1, lines_per_file: 10_000, kills }.run();
         }
     }
 }
