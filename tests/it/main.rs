@@ -3,6 +3,8 @@
 
 mod sandbox;
 
+mod accuracy;
+
 mod agents;
 
 mod budget;
