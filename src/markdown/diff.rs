@@ -29,7 +29,7 @@ impl Mark {
             Self::Same => ' ',
             Self::Added => '+',
             Self::Removed => '-',
-            Self::Gap => '⋮',
+            Self::Gap => '…',
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 
+use super::worker::Task;
 use super::{App, Mailbox};
 use crate::engine::Engine;
 use crate::search::Index;
@@ -30,11 +31,10 @@ impl<Request: Send + 'static> Newest<Request> {
 }
 
 type Search = (Arc<Listing>, Box<dyn FnOnce(&Engine, &Index, &Mailbox) + Send>);
-type Reading = Box<dyn FnOnce(&Engine, &Mailbox) + Send>;
 
 pub struct Lookup {
     searches: Newest<Search>,
-    readings: Newest<Reading>,
+    readings: Newest<Task>,
 }
 
 impl Lookup {
@@ -50,7 +50,7 @@ impl Lookup {
                 search(&engine, index, &mailbox);
             }
         });
-        Self { searches, readings: Newest::start(move || move |reading: Reading| reading(&for_readings, &to_readings)) }
+        Self { searches, readings: Newest::start(move || move |reading: Task| reading(&for_readings, &to_readings)) }
     }
 }
 

@@ -25,12 +25,15 @@ use crate::platform::{self, Signal};
 /// Whether the terminal is in our mode, and not the shell's or an editor's.
 static IS_OURS: AtomicBool = AtomicBool::new(false);
 
+/// What happens with a text once the person has written it.
+pub type WithText = Box<dyn FnOnce(&mut App, String)>;
+
 /// What the UI needs the terminal itself for.
 pub enum Errand {
     Suspend,
     Copy(String),
     /// Opens this text in the person's editor, and hands on what they save.
-    Edit(String, Box<dyn FnOnce(&mut App, String)>),
+    Edit(String, WithText),
 }
 
 pub struct Screen {

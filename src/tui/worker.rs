@@ -36,8 +36,11 @@ pub struct Loaded {
     pub snapshots: Vec<Snapshot>,
 }
 
+/// Work for another thread, which posts its own result.
+pub type Task = Box<dyn FnOnce(&Engine, &Mailbox) + Send>;
+
 enum Job {
-    Run(Box<dyn FnOnce(&Engine, &Mailbox) + Send>),
+    Run(Task),
     Reload(Settings),
     FilesChanged,
     Finish(Sender<()>),

@@ -10,7 +10,8 @@ use super::theme;
 use super::widgets::{bar, diff_lines};
 use super::worker::Wait;
 use crate::budget::Gauge;
-use crate::engine::{Applied, Engine, Preview, Route};
+use crate::engine::{Applied, Engine, FileDiff, Preview, Route};
+use crate::markdown::diff::Mark;
 use crate::markdown::plural;
 use crate::review::{Proposal, State};
 
@@ -35,6 +36,20 @@ impl App {
         };
         let mut lines = vec![gauge_line("Before  ", &preview.before), gauge_line("After   ", &preview.after)];
         lines.extend(preview.warnings.iter().map(|warning| Line::styled(self.ink.line(warning), theme::WARNING)));
+        let tally = |diff: &FileDiff| {
+            let count = |mark: Mark| {
+                format!(
+                    "{:>6}",
+                    format!("{}{}", mark.sign(), diff.lines.iter().filter(|line| line.mark == mark).count())
+                )
+            };
+            let counts =
+                [Span::styled(count(Mark::Added), theme::GOOD), Span::styled(count(Mark::Removed), theme::BAD)];
+            Line::from_iter(counts.into_iter().chain([format!("  {}", self.ink.line(&diff.title())).into()]))
+        };
+        if preview.diffs.len() > 1 {
+            lines.extend([Line::default()].into_iter().chain(preview.diffs.iter().map(tally)));
+        }
         for diff in &preview.diffs {
             lines.extend([Line::default(), Line::styled(self.ink.line(&diff.title()), theme::HEADING)]);
             lines.extend(diff_lines(diff, self.ink));

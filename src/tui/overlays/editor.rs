@@ -10,7 +10,7 @@ use crate::markdown::lines;
 use crate::review::{Proposal, State};
 use crate::tui::app::App;
 use crate::tui::keys::key_name;
-use crate::tui::terminal::Errand;
+use crate::tui::terminal::{Errand, WithText};
 use crate::tui::widgets::{Ink, Pane};
 
 pub struct Editor {
@@ -22,7 +22,7 @@ pub struct Editor {
 }
 
 enum Purpose {
-    Answer(Box<dyn FnOnce(&mut App, String)>),
+    Answer(WithText),
     Draft {
         proposal: Box<Proposal>,
         /// The card as it was, to put back on Esc once a draft has been saved.

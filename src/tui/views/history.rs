@@ -151,7 +151,7 @@ impl App {
                     format!("{}{}", if *is_undone { "(undone) " } else { "" }, self.ink.line(&operation.summary));
                 let summary = Span::styled(summary, if *is_undone { theme::QUIET } else { theme::PLAIN });
                 Row::new(
-                    vec![Span::styled(format!("{:>3} ", operation.id), theme::ACCENT), summary],
+                    vec![Span::styled(format!("{:>3} ", format!("#{}", operation.id)), theme::ACCENT), summary],
                     vec![when(operation.at)],
                 )
             }

@@ -66,7 +66,8 @@ impl Tty {
         self.screen().rows(0, self.screen().size().1.get()).map(|row| row.trim_end().to_owned() + "\n").collect()
     }
 
-    fn read(&mut self, deadline: Instant) -> bool {
+    /// Takes in what is printed next, if that is before `deadline`.
+    pub fn read(&mut self, deadline: Instant) -> bool {
         let Ok(bytes) = self.output.recv_timeout(deadline.saturating_duration_since(Instant::now())) else {
             return false;
         };
