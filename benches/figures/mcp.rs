@@ -24,7 +24,7 @@ pub fn all(sandbox: &Sandbox) -> Vec<Figure> {
         ("budget", json!({})),
         ("log", json!({"text": "Packed the last parcel"})),
         ("next", json!({})),
-        ("propose", json!({"action": "add", "text": "Parcels leave at noon", "to": "MEMORY.md"})),
+        ("propose", json!({"kind": "add", "text": "Parcels leave at noon", "to": "MEMORY.md"})),
     ];
     let figures = calls.map(|(name, arguments)| {
         let call = |id| {
