@@ -99,7 +99,10 @@ mod system {
         if (ours.uid(), ours.gid()) == (from.uid(), from.gid()) {
             return Ok(());
         }
-        std::os::unix::fs::fchown(to, Some(from.uid()), Some(from.gid()))
+        // Only a group's members can give it a file. Where it has no rights of its own, nobody misses it.
+        let is_group_moot = ours.uid() == from.uid() && (from.mode() >> 3) & 0o7 == from.mode() & 0o7;
+        let given = std::os::unix::fs::fchown(to, Some(from.uid()), Some(from.gid()));
+        given.or_else(|error| if is_group_moot { Ok(()) } else { Err(error) })
     }
 
     /// Copies extended attributes, which on Linux include access lists, as far as the user may set them.

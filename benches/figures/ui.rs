@@ -67,7 +67,9 @@ pub fn all(sandbox: &Sandbox) -> Vec<Figure> {
     let times = QUESTION.chars().map(|key| time_key(&mut ui, key, 2)).collect();
     figures.push(Figure::new("UI: palette key to results, 95th percentile", percentile(times, 95)));
     ui.press("\r").wait_gone("Results");
-    figures.push(Figure::new("UI: related", time_until(&mut ui, "r", "similar")));
+    let start = Instant::now();
+    ui.press("r").wait_for("Related").wait_gone("looking…");
+    figures.push(Figure::new("UI: related", start.elapsed()));
     ui.press("q2a");
     settle(&mut ui, Duration::from_secs(1));
     figures.push(Figure::new("UI: diff of a write", time_until(&mut ui, "w", "After")));

@@ -57,6 +57,9 @@ pub fn run(engine: &Engine, args: Args, out: &mut Output) -> Result<Exit> {
     out.json(|| json!({"hits": hits}));
     hits.iter().for_each(|hit| describe(hit, &hit.tier, out));
     out.warnings(engine.notices(&listing));
+    if hits.is_empty() {
+        out.warnings(engine.unsearchable(&listing));
+    }
     // The process is about to end, and freeing thousands of paths would be a tenth of its time.
     std::mem::forget((listing, index));
     Ok(Exit::attention_if(hits.is_empty()))

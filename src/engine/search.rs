@@ -38,6 +38,19 @@ impl Engine {
         Ok(index.search(&self.workspace, &query))
     }
 
+    /// The conversations that no search can find anything in, each with the reason.
+    pub fn unsearchable(&self, listing: &Listing) -> Vec<String> {
+        let conversations =
+            listing.files.iter().filter(|file| file.is_conversation() && !file.is_archived_conversation());
+        let broken =
+            conversations.filter_map(|file| self.read(file).ok()).filter(|file| !file.document.flaws.is_empty());
+        broken
+            .map(|file| {
+                format!("{} isn't a valid conversation, and wasn't searched; `memtend check` says why", file.path)
+            })
+            .collect()
+    }
+
     /// Files and headings.
     pub fn names(&self, index: &Index, query: Query) -> Vec<crate::search::Name> {
         index.names(&self.workspace, &Query { hidden: self.hidden_paths(), ..query })

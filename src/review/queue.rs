@@ -5,6 +5,8 @@ use std::cmp::Ordering;
 use foldhash::HashSet;
 
 use super::{Caution, Claims, Context, Finding, Kind, Proposal, Source, State, cards, findings, keepers};
+use crate::markdown::{excerpt, secrets};
+use crate::search::terms;
 use crate::workspace::{Fingerprint, Role};
 
 #[derive(Clone, Debug)]
@@ -142,6 +144,16 @@ fn relocated(context: &Context, proposal: &Proposal, state: State) -> Pending {
 }
 
 impl Proposal {
+    /// A word that a merge would remove from memory, since the copy that stays lacks it.
+    fn dropped_word(&self) -> Option<String> {
+        let staying = self.nearest.as_ref().map_or(self.text(), |keeper| &keeper.text);
+        let reworded = self.sources.iter().filter(|source| self.kind == Kind::Merge && source.text != staying);
+        let kept = std::cell::LazyCell::new(|| terms(&secrets::redact(staying)));
+        let is_dropped = |word: &&str| terms(word).iter().any(|term| !kept.contains(term));
+        let texts: Vec<_> = reworded.map(|source| secrets::redact(&source.text)).collect();
+        texts.iter().flat_map(|text| text.split_whitespace()).find(is_dropped).map(|word| excerpt(word, 30))
+    }
+
     /// What about this proposal itself needs a look.
     pub fn cautions(&self, context: &Context) -> Vec<Caution> {
         let is_identity =
@@ -159,6 +171,7 @@ impl Proposal {
             (self.kind == Kind::Promote && self.text().is_empty()).then_some(Caution::NothingSelected),
             (self.kind == Kind::Remove).then_some(Caution::Deletes),
             (self.kind == Kind::Update).then_some(Caution::Replaces),
+            self.dropped_word().map(Caution::DropsWord),
             written.map(|change| change.path.as_str()).find(is_identity).map(|path| Caution::Identity(path.into())),
             sources
                 .find(|path| context.upkeep.untrusted.contains(*path) && !self.is_from_fit())

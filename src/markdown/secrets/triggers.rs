@@ -92,10 +92,27 @@ static FINDER: LazyLock<(Option<AhoCorasick>, Vec<Trigger>)> = LazyLock::new(|| 
 pub fn find(text: &str) -> impl Iterator<Item = Hit<'_>> {
     let (finder, triggers) = &*FINDER;
     let matches = finder.iter().flat_map(move |finder| finder.find_iter(text));
-    matches.map(move |found| Hit { text, span: found.range(), trigger: &triggers[found.pattern().as_usize()] })
+    let hits =
+        matches.map(move |found| Hit { text, span: found.range(), trigger: &triggers[found.pattern().as_usize()] });
+    hits.flat_map(|hit| std::iter::successors(Some(hit), Hit::next_clause).take(MOST_CLAUSES))
 }
 
+const MOST_CLAUSES: usize = 4;
+
 impl Hit<'_> {
+    /// In "the password for A is x and for B is y", the label holds for the second clause too.
+    fn next_clause(&self) -> Option<Self> {
+        let Shape::Labelled(Label::Password) = self.trigger.shape else { return None };
+        // The first value may have been redacted already.
+        let clause = super::start_of(self.after(), super::SAMPLE).lines().next()?;
+        let redacted = || clause.find(super::REDACTED).map(|at| self.span.end + at + super::REDACTED.len());
+        let end = self.secret().map(|secret| secret.end).or_else(redacted)?;
+        let rest = self.text[end..].trim_start_matches([',', '`', '"', '\'']);
+        let joint = [" and ", " und ", " и "].into_iter().find(|joint| rest.starts_with(joint))?;
+        let start = self.text.len() - rest.len();
+        Some(Self { span: start..start + joint.len() - 1, ..*self })
+    }
+
     pub fn before(&self) -> &str {
         &self.text[..self.span.start]
     }

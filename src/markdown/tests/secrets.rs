@@ -62,6 +62,7 @@ fn labelled_passwords_are_masked() {
     for template in [
         "**Password:** {}",
         "the wifi password is {}, ok",
+        "the password for A is [REDACTED] and for B is {}",
         "the password is now {}",
         "password changed to {}.",
         "Password for the NAS (admin): {}",

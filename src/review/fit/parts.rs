@@ -134,7 +134,7 @@ pub fn topic_path(context: &Context, folder: &str, group: &[Part], promised: &[S
 pub fn moving(file: &File, scale: &Scale, group: &[Part], topic: &str) -> (Proposal, Size) {
     let document = &file.document;
     let titles: Vec<String> = group.iter().take(4).map(Part::title).collect();
-    let title = excerpt(&titles.join(", "), 70);
+    let title = excerpt(&crate::markdown::secrets::redact(&titles.join(", ")), 70);
     let count = plural(group.iter().map(|part| part.entries.len()).sum(), "entry");
     let link = format!("[{}]({})", links::file_name(topic), links::relative(&file.path, topic));
     let pointer = format!("{} {title}: {count} {POINTER} {link}", document.bullet_marker());

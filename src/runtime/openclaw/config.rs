@@ -54,6 +54,14 @@ impl Settings {
     }
 }
 
+/// Says which cap, if any, isn't a number above zero. OpenClaw then takes its default.
+pub fn ignored_cap(defaults: &Value, agent: &Value) -> Option<String> {
+    let is_ignored = |cap: &Value| !cap.is_null() && cap.as_f64().is_none_or(|cap| cap <= 0.0);
+    let mut keys = ["bootstrapMaxChars", "bootstrapTotalMaxChars"].into_iter();
+    let key = keys.find(|key| is_ignored(if agent[key].is_null() { &defaults[key] } else { &agent[key] }))?;
+    Some(format!("{key} in OpenClaw's config isn't a number above zero; using its default ({})", describe_defaults()))
+}
+
 pub fn describe_defaults() -> String {
     format!("{} a file, {} in all", grouped(DEFAULT_FILE_CAP), grouped(DEFAULT_TOTAL_CAP))
 }
@@ -82,6 +90,7 @@ mod tests {
         for (own, cap) in [(json!(null), 500), (json!(900.7), 900), (json!(-1), 20_000), (json!("900"), 20_000)] {
             let settings = Settings::new(&json!({"bootstrapMaxChars": 500}), &json!({"bootstrapMaxChars": own}));
             assert_eq!(settings.file_cap, cap);
+            assert_eq!(ignored_cap(&Value::Null, &json!({"bootstrapMaxChars": own})).is_some(), cap == 20_000);
         }
     }
 

@@ -121,7 +121,9 @@ impl Install {
     }
 
     fn agent(&self, workspace: PathBuf, entry: &Value) -> OpenClaw {
-        OpenClaw { workspace, settings: Settings::new(&self.agents["defaults"], entry), problem: self.problem.clone() }
+        let defaults = &self.agents["defaults"];
+        let problem = self.problem.clone().or_else(|| config::ignored_cap(defaults, entry));
+        OpenClaw { workspace, settings: Settings::new(defaults, entry), problem }
     }
 
     /// Each agent's workspace and its entry in the config.

@@ -76,6 +76,18 @@ fn bulk_approval_skips_what_needs_a_look() {
 }
 
 #[test]
+fn bulk_approval_loses_no_word_to_a_merge() {
+    let memory = "- Parcels for Canada always travel in the padded winter box\n\
+                  - Parcels for Canada always travel in the padded winter carton\n\
+                  - The kettle is descaled on Fridays\n- The kettle is descaled on Fridays\n";
+    let sandbox = Sandbox::new(&[("MEMORY.md", memory)]);
+    let reasons = sandbox.column(&["approve", "--all"], "skipped", "reason");
+    assert_eq!(reasons, ["the copy that stays doesn't say \"carton\""]);
+    sandbox.ok(&["apply"]);
+    assert_eq!(sandbox.read("MEMORY.md"), memory.replacen("- The kettle is descaled on Fridays\n", "", 1));
+}
+
+#[test]
 fn bulk_approval_keeps_a_file_under_its_cap() {
     let memory = format!("{}\n", "x".repeat(19_990));
     let files = [("MEMORY.md", &*memory), (LOG, TWO_SECTIONS), ("memtend.toml", "runtime = \"openclaw\"")];
