@@ -30,14 +30,8 @@ fn time(name: &str, mut command: Command, mut prepare: impl FnMut()) -> Figure {
 
 pub fn ripgrep(sandbox: &Sandbox) -> Figure {
     let mut command = Command::new("rg");
-    // With its output thrown away, ripgrep could stop at the first match.
     command.args(["-i", "invoice"]).arg(&sandbox.root);
-    let run = |_| {
-        let start = Instant::now();
-        assert!(command.output().expect("the benchmark needs ripgrep").status.success());
-        start.elapsed()
-    };
-    Figure::new("`rg -i invoice`", percentile((0..40).map(run).collect(), 50))
+    time("`rg -i invoice`", command, || ())
 }
 
 fn command(sandbox: &Sandbox, name: &str, args: &[&str], prepare: impl FnMut()) -> Figure {

@@ -162,6 +162,9 @@ pub fn main() -> ExitCode {
 
 fn run(global: &Global, command: Option<Command>, out: &mut Output) -> Result<Exit> {
     let engine = || open::engine(global);
+    if matches!(command, Some(Command::Search(_) | Command::Related(_))) {
+        rayon::spawn(crate::search::warm_up);
+    }
     let Some(command) = command else {
         return if global.json { status::run(&engine()?, out) } else { open::ui(global) };
     };

@@ -118,6 +118,12 @@ impl Engine {
         files.clone_into(&mut self.parsed.lock().unwrap_or_else(PoisonError::into_inner));
 
         let mut upkeep = self.upkeep(&files, &operations);
+        let is_sound = |file: &&Arc<File>| {
+            listing
+                .position(&file.path)
+                .is_some_and(|at| digests[at].suspect == 0 && file.stamp.size == file.text().len() as u64)
+        };
+        upkeep.sound = files.iter().filter(is_sound).map(|file| file.path.clone()).collect();
         upkeep.held = held.differing(&listing, &files);
         let damage = damage.into_iter().chain(
             unreadable
@@ -174,6 +180,7 @@ impl Engine {
             free_bytes: crate::platform::free_space(root),
             damage: dream.err().map(|error| (FOLDER.to_owned(), error.cause)).into_iter().collect(),
             held: Vec::new(),
+            sound: HashSet::default(),
             overwritten: self.overwritten(operations, files),
             present: targets.filter(|path| root.join(path).exists()).collect(),
             untrusted: files.iter().map(|file| file.path.clone()).filter(|path| trust.is_untrusted(path)).collect(),
@@ -197,6 +204,7 @@ impl Engine {
 
     /// A look and its review, or an error if there is no memory here.
     pub fn survey(&self, since: Option<NaiveDate>) -> Result<(Look, Review)> {
+        rayon::spawn(review::warm_up);
         let look = self.look(self.list_some()?, since);
         let review = self.review(&look);
         Ok((look, review))

@@ -128,7 +128,7 @@ impl Engine {
     /// The memory files that this caller may see.
     pub fn list(&self) -> Listing {
         let mut listing = self.workspace.list();
-        listing.files.retain(|file| self.may_see(file));
+        listing.files.retain(|file| self.may_see_listed(file));
         listing
     }
 

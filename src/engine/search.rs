@@ -19,7 +19,7 @@ impl Engine {
 
     fn hidden_paths(&self) -> Vec<String> {
         let files = if self.has_narrow_view() { self.workspace.list().files } else { Vec::new() };
-        files.into_iter().filter(|file| !self.may_see(file)).map(|file| file.path).collect()
+        files.into_iter().filter(|file| !self.may_see_listed(file)).map(|file| file.path).collect()
     }
 
     pub fn search(&self, index: &Index, query: Query) -> Result<Vec<Hit>> {

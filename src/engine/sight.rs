@@ -22,6 +22,11 @@ impl Engine {
         !self.is_private(file) && self.check_reach(&file.path).is_ok()
     }
 
+    /// The same, and quicker, for a file from a listing, which knows whether a link leads to it.
+    pub(super) fn may_see_listed(&self, file: &Listed) -> bool {
+        if file.is_linked { self.may_see(file) } else { !self.is_private(file) }
+    }
+
     /// The same for any path, memory file or not.
     pub(super) fn may_see_path(&self, path: &str) -> bool {
         self.workspace.layouts.classify(path).map_or(!self.is_confined, |file| self.may_see(&file))

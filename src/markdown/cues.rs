@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use foldhash::HashMap;
 use serde::Deserialize;
 
 /// Each is explained in `assets/cues.toml`.
@@ -142,32 +142,59 @@ pub fn is_only(text: &str, cue: Cue) -> bool {
 }
 
 struct Word {
+    text: Box<str>,
     cues: Cues,
     /// A stem, written with a final `*`, matches the start of a word.
     is_stem: bool,
 }
 
-static WORDS: LazyLock<(Option<AhoCorasick>, Vec<Word>)> = LazyLock::new(|| {
+/// How many bytes of a word are its key.
+const KEY_LENGTH: usize = 3;
+
+fn key(bytes: &[u8]) -> u32 {
+    bytes.iter().take(KEY_LENGTH).fold(0, |key, &byte| key << 8 | u32::from(byte))
+}
+
+/// The words by their first bytes. Cues start only where a word does, so this beats a general matcher, above all
+/// in the time that it takes to build.
+static WORDS: LazyLock<HashMap<u32, Vec<Word>>> = LazyLock::new(|| {
     let lists: BTreeMap<Cue, String> = toml::from_str(include_str!("../../assets/cues.toml")).unwrap_or_default();
-    let mut words: BTreeMap<&str, Cues> = BTreeMap::new();
+    let mut by_key: HashMap<u32, Vec<Word>> = HashMap::default();
     for (cue, list) in &lists {
-        for word in list.split([',', '\n']).map(str::trim).filter(|word| !word.is_empty()) {
-            words.entry(word).or_default().0 |= 1 << *cue as u32;
+        for listed in list.split([',', '\n']).map(str::trim).filter(|word| !word.is_empty()) {
+            let (text, is_stem, cues) = (listed.trim_end_matches('*'), listed.ends_with('*'), Cues(1 << *cue as u32));
+            let words = by_key.entry(key(text.as_bytes())).or_default();
+            match words.iter_mut().find(|word| *word.text == *text && word.is_stem == is_stem) {
+                Some(word) => word.cues = word.cues | cues,
+                None => words.push(Word { text: text.into(), cues, is_stem }),
+            }
         }
     }
-    let finder = AhoCorasick::builder()
-        .match_kind(MatchKind::Standard)
-        .build(words.keys().map(|word| word.trim_end_matches('*')));
-    (finder.ok(), words.iter().map(|(word, &cues)| Word { cues, is_stem: word.ends_with('*') }).collect())
+    by_key
 });
 
+/// Every listed word in the text, in the order of their ends.
+fn listed_words(folded: &str) -> Vec<(&'static Word, Range<usize>)> {
+    let (words, mut hits, mut is_in_word) = (&*WORDS, Vec::new(), false);
+    for (start, c) in folded.char_indices() {
+        let was_in_word = std::mem::replace(&mut is_in_word, is_spaced_letter(c));
+        if c == ' ' || (was_in_word && is_in_word) {
+            continue;
+        }
+        let rest = &folded.as_bytes()[start..];
+        for word in (1..=KEY_LENGTH.min(rest.len())).filter_map(|length| words.get(&key(&rest[..length]))).flatten() {
+            let end = start + word.text.len();
+            if rest.starts_with(word.text.as_bytes()) && (word.is_stem || is_word_boundary(folded, end)) {
+                hits.push((word, start..end));
+            }
+        }
+    }
+    hits.sort_by_key(|(_, span)| span.end);
+    hits
+}
+
 fn scan(folded: &str, mut found: impl FnMut(Cues, Range<usize>)) {
-    let (finder, words) = &*WORDS;
-    let hits = finder.iter().flat_map(|finder| finder.find_overlapping_iter(folded));
-    let hits = hits.map(|hit| (&words[hit.pattern().as_usize()], hit.range())).filter(|(word, span)| {
-        is_word_boundary(folded, span.start) && (word.is_stem || is_word_boundary(folded, span.end))
-    });
-    let hits: Vec<_> = hits.collect();
+    let hits = listed_words(folded);
     // Hits come in the order of their ends, so the first neutral word that ends no sooner is the one to ask.
     let neutral: Vec<_> = hits.iter().filter(|(word, _)| word.cues.has(Cue::Neutral)).map(|(_, span)| span).collect();
     for (word, span) in &hits {

@@ -43,6 +43,8 @@ pub struct Upkeep {
     /// Copies of the files that have shrunk or gone.
     pub held: Vec<Held>,
     pub overwritten: Vec<Overwritten>,
+    /// Files that are known to have no findings of their own.
+    pub sound: HashSet<String>,
     /// Link targets that exist, memory files or not.
     pub present: HashSet<String>,
     /// Files that OpenClaw's trust record marks.

@@ -32,7 +32,7 @@ pub use findings::{is_suspect, registry};
 pub use fit::{Fit, fit};
 pub use ledger::{Decision, Ledger, Record, State};
 pub use proposal::{Action, Candidate, Caution, Change, Draft, Fold, Kind, Proposal, Source};
-pub use queue::{Card, Review, review};
+pub use queue::{Card, Review, review, warm_up};
 pub use traits::is_substantial;
 
 #[cfg(test)]

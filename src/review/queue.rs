@@ -47,6 +47,12 @@ struct Pending {
     is_stale: bool,
 }
 
+/// Builds the word lists, which is worth doing on another thread while files are being listed.
+pub fn warm_up() {
+    crate::markdown::cues::Cues::of("");
+    crate::search::warm_up();
+}
+
 pub fn review(context: &Context) -> Review {
     let (mut pending, covered) = kept(context);
     let (mut findings, repairs) = findings::all(context);

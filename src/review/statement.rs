@@ -75,9 +75,8 @@ impl Statement {
         }
         let folded = cues::fold(text);
         let tokens = tokens(&folded);
-        let after_former = cues::spans(&folded, Cue::Former)
-            .into_iter()
-            .filter_map(|span| words(&folded[span.end..]).into_iter().next());
+        let former = if cues.has(Cue::Former) { cues::spans(&folded, Cue::Former) } else { Vec::new() };
+        let after_former = former.into_iter().filter_map(|span| words(&folded[span.end..]).into_iter().next());
         let (names, former) = (names(text), after_former.take(3).collect());
         Self {
             subject: words_in(&tokens).cloned().collect(),

@@ -1,6 +1,7 @@
 //! What is known about a folded word: its stem, and what kind of word it is. The lists are data in `assets/`.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
@@ -83,6 +84,22 @@ pub(super) fn expected_answer(words: &[&str]) -> Option<Trait> {
     let asking = placed
         .filter(|&(at, _)| question[..at].matches(' ').count() < 2 || question[at + 1..].starts_with(is_unspaced));
     asking.min_by_key(|&(at, _)| at).map(|(_, kind)| kind)
+}
+
+/// The same as [`stem`], for text whose words come again and again.
+pub(super) fn remembered_stem(word: &str) -> String {
+    const MOST_REMEMBERED: usize = 30_000;
+    thread_local!(static STEMS: RefCell<HashMap<Box<str>, Box<str>>> = RefCell::default());
+    STEMS.with_borrow_mut(|stems| {
+        if let Some(known) = stems.get(word) {
+            return known.as_ref().into();
+        }
+        let stem = stem(word).into_owned();
+        if stems.len() < MOST_REMEMBERED && word.len() < 32 {
+            stems.insert(word.into(), stem.as_str().into());
+        }
+        stem
+    })
 }
 
 /// The script chooses the stemmer: one word is too little to tell English from German.

@@ -33,5 +33,12 @@ pub use related::{Related, Relation};
 pub use similar::{Corpus, Match};
 pub use words::terms;
 
+/// Builds the word lists, which is worth doing on another thread while files are being listed.
+pub fn warm_up() {
+    terms("lists");
+    crate::markdown::secrets::find("");
+    crate::markdown::dates::relative("");
+}
+
 #[cfg(test)]
 mod tests;

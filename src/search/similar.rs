@@ -1,9 +1,9 @@
 //! Which of some texts are most like another, by the cosine of their weighted terms. In memory, without I/O.
 
 use foldhash::{HashMap, HashMapExt};
+use rayon::prelude::*;
 
-use super::lexicon::{is_stop_word, stem};
-use super::words::{self, Shape};
+use super::words;
 
 /// How many postings one look-up may read. `neighbours` is called for every member, so it gets fewer.
 const NEAREST_EFFORT: usize = 4096;
@@ -14,8 +14,6 @@ pub struct Match {
     pub index: usize,
     /// From 0 to 1.
     pub similarity: f32,
-    /// The share of the query's weight that the match holds.
-    pub coverage: f32,
 }
 
 /// Terms and their weights, rarest first, scaled to length 1.
@@ -87,14 +85,24 @@ impl Corpus {
     }
 
     fn best(&self, query: &Vector, own: Option<usize>, limit: usize, effort: usize) -> Vec<Match> {
-        let mut candidates = self.candidates(query, own, effort.max(limit.saturating_mul(4)));
-        let kept = limit.saturating_add(effort / 24);
+        let postings: usize =
+            query.iter().filter_map(|&(term, _)| self.postings.get(term as usize)).map(Vec::len).sum();
+        let mut candidates = self.candidates(query, own, effort.max(limit.saturating_mul(4)).min(postings));
+        // If every posting was read, the sums are the similarities already.
+        let is_exact = postings <= effort;
+        let kept = limit.saturating_add(if is_exact { 0 } else { effort / 24 });
         if candidates.len() > kept {
             candidates.select_nth_unstable_by(kept, |a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
             candidates.truncate(kept);
         }
-        let mut matches: Vec<Match> =
-            candidates.iter().map(|&(member, _)| self.compare(query, member as usize)).collect();
+        let weights: HashMap<u32, f32> = query.iter().copied().filter(|_| !is_exact).collect();
+        let exact =
+            |index: usize| self.vectors[index].iter().filter_map(|(term, held)| Some(weights.get(term)? * held)).sum();
+        let to_match = |(member, sum): (u32, f32)| {
+            let index = member as usize;
+            Match { index, similarity: if is_exact { sum } else { exact(index) }.min(1.0) }
+        };
+        let mut matches: Vec<Match> = candidates.into_iter().map(to_match).collect();
         matches.sort_unstable_by(|a, b| b.similarity.total_cmp(&a.similarity).then(a.index.cmp(&b.index)));
         matches.truncate(limit);
         matches
@@ -122,40 +130,22 @@ impl Corpus {
         });
         &all[place.saturating_sub(count / 2).min(all.len() - count)..][..count]
     }
-
-    fn compare(&self, query: &Vector, index: usize) -> Match {
-        let mut theirs = self.vectors[index].iter().peekable();
-        let (mut similarity, mut covered, mut total) = (0.0_f32, 0.0, 0.0);
-        for &(term, weight) in query {
-            while theirs.next_if(|(other, _)| *other < term).is_some() {}
-            if let Some((_, held)) = theirs.next_if(|(other, _)| *other == term) {
-                similarity += weight * held;
-                covered += weight;
-            }
-            total += weight;
-        }
-        Match { index, similarity: similarity.min(1.0), coverage: covered / total }
-    }
 }
 
-/// The terms of each text as numbers. Stemming is the slow part, so each word is stemmed once.
+/// The terms of each text as numbers.
 fn number_terms<'a>(texts: impl IntoIterator<Item = &'a str>) -> (HashMap<String, u32>, Vec<Vec<u32>>) {
     let mut numbers: HashMap<String, u32> = HashMap::new();
-    let mut seen: HashMap<String, Option<u32>> = HashMap::new();
-    let mut number_of = |word: &str| {
-        seen.get(word).copied().unwrap_or_else(|| {
-            let next = numbers.len() as u32;
-            let number = (!is_stop_word(word)).then(|| *numbers.entry(stem(word).into_owned()).or_insert(next));
-            seen.insert(word.to_owned(), number);
-            number
-        })
-    };
-    let members = texts.into_iter().map(|text| {
-        let mut terms = Vec::new();
-        words::scan(text, |word| terms.extend((word.shape != Shape::Compound).then(|| number_of(word.text)).flatten()));
-        terms
-    });
-    let members = members.collect();
+    let mut members = Vec::new();
+    // In batches, so that the terms of a huge file are never all held as text.
+    for batch in texts.into_iter().collect::<Vec<_>>().chunks(2048) {
+        for terms in batch.par_iter().map(|text| words::terms(text)).collect::<Vec<_>>() {
+            let number = |term| {
+                let next = numbers.len() as u32;
+                *numbers.entry(term).or_insert(next)
+            };
+            members.push(terms.into_iter().map(number).collect());
+        }
+    }
     (numbers, members)
 }
 
@@ -204,8 +194,8 @@ mod tests {
     fn unknown_words_weaken_a_match() {
         let best = |text| Corpus::new(TEXTS).nearest(text, 1)[0];
         assert!(best(TEXTS[1]).similarity > 0.999);
-        assert!(best("staging port").coverage > 0.999 && best("staging port").similarity < 0.9);
-        assert!(best("staging port llama").coverage < 0.7);
+        assert!((0.5..0.9).contains(&best("staging port").similarity));
+        assert!(best("staging port llama").similarity < 0.8 * best("staging port").similarity);
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::{decompose_canonical, is_combining_mark};
 
-use super::lexicon::{is_stop_word, stem};
+use super::lexicon::{is_stop_word, remembered_stem};
 use crate::markdown::cues;
 
 /// Longer runs are hashes or encoded data, and their start is enough to find them.
@@ -31,7 +31,7 @@ pub fn terms(text: &str) -> Vec<String> {
     let mut terms = Vec::new();
     scan(text, |word| {
         if word.shape != Shape::Compound && !is_stop_word(word.text) {
-            terms.push(stem(word.text).into_owned());
+            terms.push(remembered_stem(word.text));
         }
     });
     terms

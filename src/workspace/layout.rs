@@ -127,7 +127,7 @@ pub struct Layouts {
 }
 
 /// The tiers that can claim files in one folder, each with its pattern for the name.
-pub(super) struct FolderRules<'a>(Vec<(&'a Arc<Tier>, &'a str)>);
+pub(super) struct FolderRules<'a>(Vec<(&'a Arc<Tier>, NamePattern<'a>)>);
 
 impl Layouts {
     pub fn new(settings: &Settings, with_topics: bool) -> Self {
@@ -168,7 +168,7 @@ impl Layouts {
 
     pub(super) fn rules_in(&self, folder: &str) -> FolderRules<'_> {
         let here = self.patterns().filter(|(_, pattern)| folders_match(links::folder(pattern), folder, false));
-        FolderRules(here.map(|(tier, pattern)| (tier, links::file_name(pattern))).collect())
+        FolderRules(here.map(|(tier, pattern)| (tier, NamePattern::new(links::file_name(pattern)))).collect())
     }
 
     /// Whether any tier has files in or below this folder.
@@ -200,7 +200,7 @@ impl Layouts {
 impl FolderRules<'_> {
     pub(super) fn classify(&self, path: String) -> Option<Listed> {
         let name = links::file_name(&path);
-        let mut candidates = self.0.iter().filter(|(_, pattern)| name_matches(pattern, name)).peekable();
+        let mut candidates = self.0.iter().filter(|(_, pattern)| pattern.matches(name)).peekable();
         candidates.peek()?;
         let named = dates::in_name(name);
         let (tier, _) = candidates.find(|(tier, _)| !tier.dated || named.is_some())?;
@@ -208,7 +208,7 @@ impl FolderRules<'_> {
         let reading = of_folder().or(named);
         let has_bad_date = matches!(reading, Some(Reading::Invalid | Reading::Ambiguous));
         let date = reading.and_then(|reading| reading.resolve(None));
-        Some(Listed { tier: Arc::clone(tier), date, has_bad_date, path, stamp: Stamp::default(), is_outside: false })
+        Some(Listed { tier: Arc::clone(tier), date, has_bad_date, path, stamp: Stamp::default(), is_linked: false })
     }
 }
 
@@ -220,22 +220,37 @@ fn folders_match(pattern: &str, folder: &str, partly: bool) -> bool {
             partly || tails.any(|tail| folders_match(rest, tail, false))
         }
         (Some((wanted, pattern)), Some((name, folder))) => {
-            name_matches(wanted, name) && folders_match(pattern, folder, partly)
+            NamePattern::new(wanted).matches(name) && folders_match(pattern, folder, partly)
         }
         (Some(_), None) => partly,
         (None, below) => below.is_none(),
     }
 }
 
-/// Case counts, except in the extension.
-fn name_matches(pattern: &str, name: &str) -> bool {
-    let (pattern, wanted) = pattern.rsplit_once('.').unwrap_or((pattern, ""));
-    let (name, extension) = if wanted.is_empty() { (name, "") } else { name.rsplit_once('.').unwrap_or((name, "")) };
-    extension.eq_ignore_ascii_case(wanted)
-        && match pattern.split_once('*') {
-            Some((start, end)) => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
-            None => pattern == name,
-        }
+/// A name with at most one `*`. Case counts, except in the extension.
+struct NamePattern<'a> {
+    start: &'a str,
+    /// What follows the `*`, if there is one.
+    end: Option<&'a str>,
+    /// With its dot.
+    extension: &'a str,
+}
+
+impl<'a> NamePattern<'a> {
+    fn new(pattern: &'a str) -> Self {
+        let (stem, extension) = pattern.split_at(pattern.rfind('.').unwrap_or(pattern.len()));
+        let (start, end) = stem.split_once('*').map_or((stem, None), |(start, end)| (start, Some(end)));
+        Self { start, end, extension }
+    }
+
+    fn matches(&self, name: &str) -> bool {
+        let Some(rest) = name.strip_prefix(self.start) else { return false };
+        let parts = rest.len().checked_sub(self.extension.len()).and_then(|at| rest.split_at_checked(at));
+        parts.is_some_and(|(middle, extension)| {
+            extension.eq_ignore_ascii_case(self.extension)
+                && self.end.map_or(middle.is_empty(), |end| middle.ends_with(end))
+        })
+    }
 }
 
 #[cfg(test)]

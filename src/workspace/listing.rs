@@ -59,8 +59,8 @@ pub struct Listed {
     /// Its name holds a date that doesn't exist or could be two.
     pub has_bad_date: bool,
     pub stamp: Stamp,
-    /// A symbolic link leads to it from the workspace.
-    pub is_outside: bool,
+    /// The way to it has a symbolic link.
+    pub is_linked: bool,
 }
 
 impl Listed {

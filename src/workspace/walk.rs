@@ -82,7 +82,7 @@ impl Walk<'_> {
             listed_at: self.listed_at,
             folder: &folder.path,
             rules: self.workspace.layouts.rules_in(&folder.path),
-            is_outside: !folder.real.starts_with(&self.workspace.root),
+            is_linked: folder.real != self.workspace.root.join(&folder.path),
             may_descend: depth < DEEPEST,
         };
         let batches = inspector.inspect_all(entries);
@@ -95,7 +95,12 @@ impl Walk<'_> {
                 Seen::File { file, link_target } => {
                     if let Some(target) = link_target {
                         self.linked_files.insert(file.path.clone());
-                        self.listing.folders.extend(target.parent().filter(|_| file.is_outside).map(Path::to_owned));
+                        self.listing.folders.extend(
+                            target
+                                .parent()
+                                .filter(|folder| !folder.starts_with(&self.workspace.root))
+                                .map(Path::to_owned),
+                        );
                     }
                     self.listing.files.push(file);
                 }
@@ -123,7 +128,7 @@ struct Inspector<'a> {
     listed_at: SystemTime,
     folder: &'a str,
     rules: FolderRules<'a>,
-    is_outside: bool,
+    is_linked: bool,
     may_descend: bool,
 }
 
@@ -181,8 +186,7 @@ impl Inspector<'_> {
         Some(match check_name(self.folder, &name).and_then(|()| self.stamp(&file.path, entry, kind.is_symlink())) {
             Ok(stamp) => {
                 file.stamp = stamp;
-                file.is_outside =
-                    link_target.as_ref().map_or(self.is_outside, |target| !target.starts_with(&self.workspace.root));
+                file.is_linked = self.is_linked || link_target.is_some();
                 Seen::File { file, link_target }
             }
             Err(error) => skipped(&file.path, error),

@@ -35,9 +35,15 @@ pub fn all(context: &Context, scored: &[Scored], mut covered: HashSet<Fingerprin
     let recurring = recurring::matters(context, scored, &covered);
     covered.extend(recurring.iter().flat_map(|proposal| &proposal.covers));
     proposals.extend(recurring);
-    proposals.extend(promote::sections(context, scored, &covered));
+    let (promotions, upkeep) = rayon::join(|| promote::sections(context, scored, &covered), || upkeep(context));
+    proposals.extend(promotions.into_iter().chain(upkeep));
+    (proposals, findings)
+}
 
-    // Likewise, an entry gets one way into the archive.
+/// The cards that need no log.
+fn upkeep(context: &Context) -> Vec<Proposal> {
+    let mut proposals = Vec::new();
+    // An entry gets one way into the archive.
     let mut taken = HashSet::default();
     let migrations = finished::projects(context)
         .chain(finished::tasks(context))
@@ -55,5 +61,5 @@ pub fn all(context: &Context, scored: &[Scored], mut covered: HashSet<Fingerprin
     }));
     proposals.extend(aged::archived(context).chain(demote::fragments(context)).chain(triage::notes(context)));
     proposals.extend(quiet::projects(context).chain(conversations::old(context)).chain(topics::changed(context)));
-    (proposals, findings)
+    proposals
 }

@@ -19,8 +19,9 @@ use crate::workspace::File;
 
 /// Every finding, and the cards that fix some.
 pub fn all(context: &Context) -> (Vec<Finding>, Vec<Proposal>) {
+    let suspects = context.files.par_iter().filter(|file| !context.upkeep.sound.contains(&file.path));
     let mut found: Vec<Found> =
-        context.files.par_iter().flat_map_iter(|file| in_file(file, context.loads_at_start(&file.path))).collect();
+        suspects.flat_map_iter(|file| in_file(file, context.loads_at_start(&file.path))).collect();
     found.extend(corrupt::unreadable(context).chain(bad_dates::in_names(context)).chain(broken_links::all(context)));
     found.extend(missing::files(context).into_iter().chain(registry::mismatches(context)));
     found.extend(shrunk::files(context).chain(shrunk::overwritten(context)).chain(upkeep::all(context)));

@@ -25,8 +25,9 @@ pub struct Index {
 impl Index {
     /// Brings the index up to date with the listing. While files are being read, `progress` gets how many of how many.
     pub fn open(workspace: &Workspace, listing: &Listing, progress: &(dyn Fn(usize, usize) + Sync)) -> Index {
-        let shelves = Update { workspace, files: &listing.files, progress }.reuse();
-        Index { files: listing.files.clone(), shelves: RwLock::new(shelves) }
+        let update = Update { workspace, files: &listing.files, progress };
+        let (shelves, files) = rayon::join(|| update.reuse(), || listing.files.clone());
+        Index { files, shelves: RwLock::new(shelves) }
     }
 
     pub fn erase(workspace: &Workspace) -> io::Result<()> {

@@ -3,6 +3,7 @@
 use std::ops::{Range, RangeInclusive};
 
 use chrono::NaiveDate;
+use rayon::prelude::*;
 
 use super::blocks::Checked;
 use super::records::{EntryRecord, FileRecord, Posting};
@@ -63,10 +64,13 @@ pub struct View<'a> {
 
 impl<'a> View<'a> {
     pub(super) fn new(files: &'a [Listed], shelves: &'a [Shelf], filter: &'a Filter<'a>) -> Checked<Self> {
+        // The first look at a segment's entries checks them all, which is a good part of a whole search.
+        shelves
+            .par_iter()
+            .try_for_each(|shelf| shelf.segment.blocks.check_file().and_then(|()| shelf.segment.entries()).map(drop))?;
         let mut standings = Vec::with_capacity(shelves.iter().map(|shelf| shelf.segment.entry_count()).sum());
         let (mut segments, mut current_entries, mut length) = (Vec::new(), 0, 0_u64);
         for shelf in shelves {
-            shelf.segment.blocks.check_file()?;
             let entries = shelf.segment.entries()?;
             segments.push(Numbered { shelf, first: standings.len() as u32, entries });
             for (file, listed) in shelf.segment.files.iter().zip(&shelf.listed) {
