@@ -205,7 +205,7 @@ mod tests {
     proptest::proptest! {
         #[test]
         fn any_text_has_words_within_it(text in "(\\PC|[a-cA-C' \u{301}备ﾞ]){0,40}") {
-            scan(&text, |word| assert!(text.get(word.span).is_some() && !stem(word.text).contains('\n')));
+            scan(&text, |word| assert!(text.get(word.span).is_some() && !remembered_stem(word.text).contains('\n')));
         }
     }
 }
