@@ -47,6 +47,15 @@ impl FileGauge {
         Meter::fullest(self.cap.map(|limit| Meter { used: self.size, limit }).into_iter().chain(by_lines))
     }
 
+    /// Its size against the nearer cap, if it has one.
+    pub fn amount(&self) -> String {
+        match self.meter() {
+            Some(meter) if self.lines == Some((meter.used, meter.limit)) => format!("{meter} lines"),
+            Some(meter) => meter.to_string(),
+            None => crate::markdown::grouped(self.size),
+        }
+    }
+
     pub fn is_given(&self) -> bool {
         matches!(self.state, FileState::Whole | FileState::Cut) && !self.missing
     }

@@ -44,7 +44,7 @@ pub fn run(engine: &Engine, args: &Args, out: &mut Output) -> Result<Exit> {
     if engine.first_run_warning("MEMORY.md").is_some() {
         engine.preview(None)?.warnings.iter().for_each(|warning| out.warn(format!("warning: {warning}")));
     }
-    let applied = engine.apply(if args.hand_off { Route::HandOff } else { args.direct.route() })?;
+    let applied = engine.apply(if args.hand_off { Route::HandOff } else { args.direct.route() }, None)?;
     out.json(|| json!({
         "id": applied.operation.as_ref().map(|operation| operation.id.to_string()),
         "written": applied.written,

@@ -50,7 +50,7 @@ fn describe(budget: &Budget, out: &mut Output) {
     out.say("");
     let width = gauge.files.iter().map(|file| file.path.chars().count()).max().unwrap_or(0).clamp(8, 36);
     for file in &gauge.files {
-        let size = file.meter().map_or_else(|| grouped(file.size), |meter| meter.to_string());
+        let size = file.amount();
         let state = if file.missing { "missing".into() } else { file.state.to_string() };
         out.say_at(
             file.level(),

@@ -28,14 +28,14 @@ pub enum NextCommand {
 pub fn run(engine: &Engine, args: Args, out: &mut Output) -> Result<Exit> {
     let text = args.text.read()?;
     init::warn_of_first_run(engine, out);
-    report(&engine.log(&engine.list(), &text)?, out)
+    report(engine, &engine.log(&engine.list(), &text)?, out)
 }
 
 pub fn next(engine: &Engine, command: NextCommand, out: &mut Output) -> Result<Exit> {
     if let NextCommand::Add(text) = command {
         let text = text.read()?;
         init::warn_of_first_run(engine, out);
-        return report(&engine.add_next(&engine.list(), &text)?, out);
+        return report(engine, &engine.add_next(&engine.list(), &text)?, out);
     }
     let notes = engine.next_notes(&engine.list())?;
     out.json(|| json!({"entries": notes}));
@@ -49,7 +49,8 @@ pub fn next(engine: &Engine, command: NextCommand, out: &mut Output) -> Result<E
     Ok(Exit::Done)
 }
 
-fn report(place: &Place, out: &mut Output) -> Result<Exit> {
+fn report(engine: &Engine, place: &Place, out: &mut Output) -> Result<Exit> {
+    out.warnings(engine.unread_warning(&place.path));
     out.json(|| json!(place));
     out.say(format!("Added {place}"));
     Ok(Exit::Done)

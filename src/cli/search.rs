@@ -58,6 +58,7 @@ pub fn run(engine: &Engine, args: Args, out: &mut Output) -> Result<Exit> {
     hits.iter().for_each(|hit| describe(hit, &hit.tier, out));
     out.warnings(engine.notices(&listing));
     if hits.is_empty() {
+        out.say("Nothing matches.");
         out.warnings(engine.unsearchable(&listing));
     }
     // The process is about to end, and freeing thousands of paths would be a tenth of its time.

@@ -16,6 +16,8 @@ use crate::workspace::{Listing, read_bytes};
 /// What a write would do.
 #[derive(Clone, Debug)]
 pub struct Preview {
+    /// The cards that it is about, and how many of them can be written.
+    pub proposals: Vec<Proposal>,
     pub cards: usize,
     pub diffs: Vec<FileDiff>,
     pub before: Gauge,
@@ -93,9 +95,9 @@ impl Engine {
             self.current_ledger(&listing).0.proposals(State::Approved).into_iter().cloned().collect()
         });
         proposals.retain(|proposal| self.may_see_all_of(proposal));
-        let plan = self.plan(&listing, proposals, &mut |path| self.read_unlocked(path))?;
+        let plan = self.plan(&listing, proposals.clone(), &mut |path| self.read_unlocked(path))?;
         let mut preview = self.preview_writes(&listing, &plan.writes);
-        preview.cards = plan.written.len();
+        (preview.proposals, preview.cards) = (proposals, plan.written.len());
         preview
             .warnings
             .extend(plan.rejected.into_iter().map(|(_, why)| format!("{why}, so it goes back to the queue.")));
@@ -115,6 +117,7 @@ impl Engine {
         let risk = (!tracked.is_empty()).then(|| format!("OpenClaw tracks {}: {CONSEQUENCE}.", tracked.join(" and ")));
         let setup = writes.iter().find_map(|write| self.first_run_warning(&write.path));
         Preview {
+            proposals: Vec::new(),
             cards: 0,
             diffs: self.diffs(writes),
             before,
@@ -147,7 +150,8 @@ impl Engine {
         self.store().needs_settling()
     }
 
-    pub fn apply(&self, route: Route) -> Result<Applied> {
+    /// With `shown`, a card that was approved or changed since that preview waits for the next write.
+    pub fn apply(&self, route: Route, shown: Option<&[Proposal]>) -> Result<Applied> {
         self.check_may_write()?;
         if !self.store().exists() {
             return Ok(Applied::default());
@@ -156,7 +160,9 @@ impl Engine {
         let listing = self.list();
         let (ledger, arrivals) = self.current_ledger(&listing);
         writer.record(&arrivals)?;
-        let approved = ledger.proposals(State::Approved).into_iter().cloned().collect();
+        let is_same = |a: &Proposal, b: &Proposal| a.id == b.id && a.all_changes() == b.all_changes();
+        let was_shown = |card: &&Proposal| shown.is_none_or(|shown| shown.iter().any(|other| is_same(card, other)));
+        let approved = ledger.proposals(State::Approved).into_iter().filter(was_shown).cloned().collect();
         let mut applied = self.write_proposals(&mut writer, &listing, approved, route)?;
         if route == Route::HandOff {
             let (ledger, _) = writer.ledger();

@@ -6,7 +6,9 @@ use chrono::{Days, NaiveDate};
 
 use super::{Engine, FileDiff, Look};
 use crate::error::{Error, Result};
-use crate::review::{Card, Caution, Claims, Decision, Finding, Kind, Proposal, Record, State, reselect};
+use crate::review::{
+    Card, Caution, Change, Claims, Decision, Finding, Kind, Proposal, Record, State, manual, related_to, reselect,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -14,7 +16,6 @@ pub enum Verdict {
     Dismiss,
     /// For this many days, or as the settings say.
     Snooze(Option<u16>),
-    Reopen,
 }
 
 /// Which of the chosen cards may be approved.
@@ -111,6 +112,23 @@ impl Engine {
         self.steps(proposal).into_iter().filter_map(growth).collect()
     }
 
+    /// Whether text that a proposal changes is no longer in its file.
+    pub fn is_stale(&self, look: &Look, proposal: &Proposal) -> bool {
+        let is_lost = |change: &Change| {
+            let Some(anchor) = change.as_edit().and_then(|edit| edit.anchor()) else { return false };
+            self.file(&look.listing, &change.path).ok().and_then(|file| file.document.resolve(anchor)).is_none()
+        };
+        proposal.all_changes().iter().any(is_lost)
+    }
+
+    /// A stale edit, aimed at what its entry has become.
+    pub fn edit_afresh(&self, look: &Look, stale: &Proposal) -> Option<Proposal> {
+        let (draft, context) = (stale.draft.as_ref().filter(|_| stale.kind == Kind::Edit)?, look.context());
+        let mut like = related_to(&context, &draft.replaces.as_ref()?.text, 5).into_iter();
+        let now = like.find(|source| source.place.path == draft.path)?;
+        Some(manual::edit(context.entry(&draft.path, now.anchor.as_ref()?)?, &draft.text, &self.caller.name))
+    }
+
     pub fn state_after(&self, verdict: Verdict) -> State {
         match verdict {
             Verdict::Approve => State::Approved,
@@ -118,7 +136,6 @@ impl Engine {
             Verdict::Snooze(days) => State::Snoozed(
                 self.today() + Days::new(days.unwrap_or(self.workspace.settings.ages.snooze_days).into()),
             ),
-            Verdict::Reopen => State::Open,
         }
     }
 
@@ -150,7 +167,7 @@ impl Engine {
         writer.record(&records.chain(window.map(Record::ReviewSince)).collect::<Vec<_>>())
     }
 
-    /// Dismisses findings for good, or with `Open` takes that back.
+    /// Dismisses findings for good, or with `Withdrawn` takes that back.
     pub fn decide_findings(&self, findings: &[Finding], state: State) -> Result<()> {
         let ids = findings.iter().flat_map(|finding| [&finding.id].into_iter().chain(&finding.card));
         self.writer()?

@@ -161,12 +161,19 @@ impl Engine {
                 text.as_deref().map(check_text).transpose()?;
                 let (file, entry) = self.locate(listing, place)?;
                 let to = self.target(targets, &to.clone().unwrap_or_else(|| targets.long_term_path()))?;
+                if to == file.path {
+                    return Err(Error::new(format!("{place} is in {to} already"), "choose another file with --to"));
+                }
                 manual::promote(context, file.entry(entry), Some(&to), text.as_deref(), proposer)
             }
             Request::Move { place, to, section } => {
                 section.as_deref().map(check_heading).transpose()?;
                 let (file, entry) = editable(place)?;
-                manual::relocate(context, file.entry(entry), &self.target(targets, to)?, section.as_deref(), proposer)
+                let to = self.target(targets, to)?;
+                if to == file.path && section.is_none() {
+                    return Err(Error::new(format!("{place} is in {to} already"), "name a heading with --section"));
+                }
+                manual::relocate(context, file.entry(entry), &to, section.as_deref(), proposer)
             }
             Request::Edit { place, text } => {
                 check_text(text)?;

@@ -106,6 +106,14 @@ impl Engine {
         self.append(listing, &path, text)
     }
 
+    /// What to say after a log line or a note, where the runtime has no such files.
+    pub fn unread_warning(&self, path: &str) -> Option<String> {
+        let runtime = self.workspace.setup.runtime();
+        matches!(runtime, crate::runtime::Runtime::ClaudeCode | crate::runtime::Runtime::Hermes).then(|| {
+            format!("{} doesn't load {path}; only what you promote from it reaches the agent", runtime.title())
+        })
+    }
+
     pub fn add_next(&self, listing: &Listing, text: &str) -> Result<Place> {
         self.append(listing, &listing.path_for(Role::Next), text)
     }

@@ -28,6 +28,13 @@ pub enum Kind {
     Restore,
 }
 
+impl Kind {
+    /// Whether it saves something: a secret from spreading, lost text, an interrupted session's note.
+    pub fn is_rescue(self) -> bool {
+        matches!(self, Self::Redact | Self::Restore | Self::Triage)
+    }
+}
+
 impl fmt::Display for Kind {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         self.serialize(formatter)

@@ -75,6 +75,7 @@ pub enum Action {
     Write,
     Undo,
 
+    NewEntry,
     Promote,
     Move,
     Remove,

@@ -121,16 +121,22 @@ impl App {
     /// Approves one proposal, and then calls `then`. It asks first about an identity file, and refuses an overlap.
     pub fn approve(&mut self, proposal: Proposal, then: fn(&mut App)) {
         let Some(look) = self.look.clone() else { return };
-        let is_stale = self
-            .cards
-            .get(&proposal.id)
-            .is_some_and(|card| card.proposal == proposal && card.cautions.contains(&Caution::Stale));
+        let is_stale = self.engine.is_stale(&look, &proposal)
+            || self
+                .cards
+                .get(&proposal.id)
+                .is_some_and(|card| card.proposal == proposal && card.cautions.contains(&Caution::Stale));
+        if let Some(fresh) = is_stale.then(|| self.engine.edit_afresh(&look, &proposal)).flatten() {
+            return self.offer_fresh_edit(proposal, fresh, then);
+        }
         let cautions =
             proposal.cautions(&look.context()).into_iter().chain(is_stale.then_some(Caution::Stale)).collect();
         let card = Card { proposal, state: State::Open, cautions };
         let mut vetted = self.engine.vet(&look, self.cards.all(), &[&card], false);
         let Some(proposal) = vetted.approved.pop() else {
-            return vetted.skipped.iter().for_each(|(_, caution)| self.say(format!("Not approved: {caution}.")));
+            let Some((_, caution)) = vetted.skipped.pop() else { return };
+            let which = if caution == Caution::Stale { "this card" } else { "one of the two" };
+            return self.say(format!("Not approved: {caution}. Dismiss {which} in Review."));
         };
         let target = proposal.target().unwrap_or_default().to_owned();
         let go_on = move |app: &mut App| {
@@ -150,6 +156,18 @@ impl App {
         }
     }
 
+    /// The agent has changed an entry that the person was editing.
+    fn offer_fresh_edit(&mut self, stale: Proposal, fresh: Proposal, then: fn(&mut App)) {
+        let mut lines = vec!["The entry changed while you edited it. Your text would replace what it says now:".into()];
+        lines.extend(self.change_lines(&fresh));
+        let replace = move |app: &mut App| {
+            app.record(vec![(stale.clone(), State::Withdrawn)]);
+            app.approve(fresh.clone(), then);
+        };
+        self.overlay =
+            Some(Pager::new("Replace the newer text?", lines).offer("enter", "yes, approve", replace).into());
+    }
+
     /// Decides every open card in sight.
     pub fn decide_all(&mut self, verdict: Verdict) {
         let Some(look) = self.look.as_ref().map(Arc::clone) else { return };
@@ -159,7 +177,14 @@ impl App {
                 let vetted = self.engine.vet(&look, self.cards.all(), &open, true);
                 (vetted.approved, vetted.skipped)
             }
-            _ => (open.into_iter().map(|card| card.proposal.clone()).collect(), Vec::new()),
+            // Dismissing what is left of the week mustn't cost the fix for a secret or a loss.
+            _ => (
+                open.into_iter()
+                    .filter(|card| verdict != Verdict::Dismiss || !card.kind.is_rescue())
+                    .map(|card| card.proposal.clone())
+                    .collect(),
+                Vec::new(),
+            ),
         };
         let state = self.engine.state_after(verdict);
         let done = format!(
@@ -187,6 +212,7 @@ impl App {
     /// Takes back the last decision, or else offers to undo the last write.
     pub fn take_back(&mut self) {
         match self.steps.pop() {
+            None if self.history.is_blank() => self.say("There is nothing to take back."),
             None => self.preview_undo(None),
             Some(Step::Finding(finding)) => {
                 self.say("The finding is back.");

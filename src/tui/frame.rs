@@ -3,13 +3,13 @@
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span};
-use ratatui::widgets::{Paragraph, Wrap};
+use ratatui::widgets::{Clear, Paragraph, Wrap};
 
 use super::action::{Action, View};
 use super::app::{App, Spot};
 use super::keys::key_label;
 use super::theme;
-use super::widgets::{bar, fit_start, spread};
+use super::widgets::{bar, fit_start, spread, wrap};
 use crate::budget::Level;
 use crate::review::State;
 use crate::runtime::Session;
@@ -153,10 +153,12 @@ impl App {
             ),
             None => return,
         };
-        frame.render_widget(
-            spread(vec![Span::styled(format!(" {}", self.ink.line(&text)), style)], Vec::new(), area.width),
-            area,
-        );
+        // A long message grows upwards, over the view.
+        let rows = wrap(&Line::styled(format!(" {}", self.ink.line(&text)), style), area.width - 1);
+        let height = rows.len().min(4) as u16;
+        let place = Rect { y: area.bottom() - height, height, ..area };
+        frame.render_widget(Clear, place);
+        frame.render_widget(Paragraph::new(rows), place);
     }
 
     fn draw_footer(&mut self, frame: &mut Frame, area: Rect) {

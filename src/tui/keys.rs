@@ -34,7 +34,7 @@ type Row = (&'static str, Action, &'static [View], &'static str, &'static str, &
 
 #[rustfmt::skip]
 const TABLE: &[Row] = &[
-    ("promote", Promote, &[Tiers], "p", "promote", "Promote the entry into long-term memory"),
+    ("promote", Promote, &[Tiers], "p", "promote", "Promote the entry to long-term memory"),
     ("move", Move, &[Tiers], "m", "move", "Move the entry to another section or file"),
     ("approve", Approve, &[Review], "a", "approve", "Approve the card"),
     ("dismiss", Dismiss, &[Review], "x", "dismiss", "Dismiss the card for good"),
@@ -45,16 +45,17 @@ const TABLE: &[Row] = &[
     ("previous-tier", PreviousTier, &[Tiers], "[", "", "Go to the tier above"),
     ("next-tier", NextTier, &[Tiers], "]", "", "Go to the tier below"),
     ("categorize", Categorize, &[Tiers], "c", "", "Move the file to another type"),
-    ("target", Target, &[Review], "t", "target", "Choose the file and section, or an entry to replace"),
+    ("new", NewEntry, &[Tiers], "n", "new", "Add an entry to the file"),
+    ("target", Target, &[Review], "t", "target", "Choose a file, section or entry to replace"),
     ("select", Select, &[Review], "space", "select", "Select or unselect an entry of the card"),
     ("related", Related, &[Tiers, Review], "r", "related", "Walk the links and like entries"),
     ("approve-all", ApproveAll, &[Review], "A", "", "Approve all that need no closer look"),
-    ("dismiss-all", DismissAll, &[Review], "X", "", "Dismiss every open card"),
+    ("dismiss-all", DismissAll, &[Review], "X", "", "Dismiss all but redact, restore, triage"),
     ("snooze-all", SnoozeAll, &[Review], "S", "", "Snooze every open card"),
     ("folded", Folded, &[Review], "z", "", "Show or hide folded and snoozed cards"),
     ("older", Older, &[Review], "o", "", "Review an older week as well"),
     ("fit", Fit, &[Budget], "f", "fit to budget", "Fit MEMORY.md to its budget"),
-    ("session", Session, &[Budget], "s", "session", "Switch between main, group, cron and sub-agent"),
+    ("session", Session, &[Budget], "s", "session", "Switch to the next kind of session"),
     ("read", Open, &[Budget], "enter", "read", "Go to the unseen lines, or to the section"),
     ("runtime", Runtime, &[Budget], "r", "runtime", "Choose another runtime"),
     ("suggested", Open, &[Next], "enter", "take", "Take the suggestion"),
@@ -81,7 +82,7 @@ const TABLE: &[Row] = &[
     ("next", Show(Next), &[], "4", "", "Go to Next"),
     ("health", Show(Health), &[], "5", "", "Go to Health"),
     ("history", Show(History), &[], "6", "", "Go to History"),
-    ("write", Write, &[], "w", "", "Show the whole diff, then write what is approved"),
+    ("write", Write, &[], "w", "", "Show the diff, then write what is approved"),
     ("undo", Undo, &[], "u", "", "Take back the last decision or write"),
     ("search", Palette, &[], "/ ctrl-p", "search", "Search entries, headings and files"),
     ("commands", Commands, &[], "> :", "", "Run a command"),
@@ -116,7 +117,7 @@ const TABLE: &[Row] = &[
     ("resume", Resume, &[], "", "", "Show a prompt to resume conversations"),
     ("init", Init, &[], "", "", "Init: create a layout's missing files"),
     ("dream", Dream, &[], "", "", "Dream: run the nightly upkeep now"),
-    ("purge", Purge, &[], "", "", "Purge redacted secrets from memtend's own copies"),
+    ("purge", Purge, &[], "", "", "Purge redacted secrets from memtend's copies"),
 ];
 
 const NAMED_KEYS: [(&str, KeyCode); 15] = [

@@ -12,11 +12,13 @@ use crate::budget::Gauge;
 use crate::engine::{Engine, HistoryItem, Look, OutsideChange};
 use crate::error::Result;
 use crate::review::Review;
-use crate::runtime::Session;
+use crate::runtime::{Runtime, Session};
 use crate::store::Snapshot;
 
 /// An agent's burst of writes is read once.
 const DEBOUNCE: Duration = Duration::from_millis(60);
+/// OpenClaw updates its trust record apart from the file, in a database that is too busy to watch.
+const TRUST_DELAY: Duration = Duration::from_millis(800);
 const SWEEP_INTERVAL: Duration = Duration::from_secs(5);
 const MOST_OPERATIONS: usize = 500;
 
@@ -163,7 +165,7 @@ struct Thread {
 impl Thread {
     fn run(mut self, queue: &Receiver<Job>) {
         let mut reading_at: Option<Instant> = None;
-        let mut reading_took = Duration::ZERO;
+        let (mut reading_took, mut wants_second_look) = (Duration::ZERO, false);
         loop {
             let sweep_in =
                 (self.done > 0 && !self.has_failed && self.engine.needs_settling()).then_some(SWEEP_INTERVAL);
@@ -178,7 +180,9 @@ impl Thread {
                 }
                 // Under an agent that never stops writing, reading takes at most a third of the time.
                 Ok(Job::FilesChanged) => {
-                    reading_at = reading_at.or(Some(Instant::now() + DEBOUNCE.max(2 * reading_took)))
+                    let soon = Instant::now() + DEBOUNCE.max(2 * reading_took);
+                    reading_at = Some(reading_at.map_or(soon, |planned| planned.min(soon)));
+                    wants_second_look = self.engine.workspace.setup.runtime() == Runtime::OpenClaw;
                 }
                 Ok(Job::Finish(done)) => return drop(done),
                 Err(RecvTimeoutError::Disconnected) => return,
@@ -188,6 +192,7 @@ impl Thread {
                         let start = Instant::now();
                         self.read();
                         reading_took = start.elapsed();
+                        reading_at = std::mem::take(&mut wants_second_look).then(|| Instant::now() + TRUST_DELAY);
                     }
                 }
             }

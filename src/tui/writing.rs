@@ -60,22 +60,23 @@ impl App {
         };
         let pager = Pager::new(title, lines);
         let pager = match (preview.tracked.is_empty(), can_hand_off) {
+            (true, true) if preview.cards == 0 => pager.offer("enter", "back to the queue", by(Route::Refuse)),
             (true, _) => pager.offer("enter", "write", by(Route::Refuse)),
+            (false, true) if preview.diffs.len() > preview.tracked.len() => {
+                pager.offer("enter", "hand off, and write the other files", by(Route::HandOff))
+            }
             (false, true) => pager.offer("enter", "hand off to the agent", by(Route::HandOff)),
             (false, false) => pager,
         };
-        let pager = if preview.tracked.is_empty() {
-            pager
-        } else {
-            pager.offer("D", "write directly, at that risk", by(Route::Direct))
-        };
+        let pager =
+            if preview.tracked.is_empty() { pager } else { pager.offer("D", "write directly", by(Route::Direct)) };
         self.overlay = Some(pager.into());
     }
 
     pub fn preview_write(&mut self, then_quit: bool) {
         if self.cards.in_state(State::Approved) == 0 {
             if self.cards.in_state(State::HandedOff) > 0 {
-                return self.apply(Route::HandOff, false);
+                return self.apply(Route::HandOff, Vec::new(), false);
             }
             return self.say(format!(
                 "Nothing is approved yet. Press {} for the queue.",
@@ -86,38 +87,46 @@ impl App {
             Wait::ForAnswer,
             |engine| engine.preview(None),
             move |app, preview| {
-                app.confirm(
-                    &format!("Write {}?", plural(preview.cards, "change")),
-                    &preview,
-                    true,
-                    move |app, route| app.apply(route, then_quit),
-                );
+                let title = match preview.cards {
+                    0 => "Nothing can be written".into(),
+                    count => format!("Write {}?", plural(count, "change")),
+                };
+                let shown = preview.proposals.clone();
+                app.confirm(&title, &preview, true, move |app, route| app.apply(route, shown.clone(), then_quit));
             },
         );
     }
 
-    fn apply(&mut self, route: Route, then_quit: bool) {
-        self.request(
-            Wait::ForReading,
-            move |engine| engine.apply(route),
-            move |app, applied: Applied| {
-                app.written(applied.summary());
-                match (applied.hand_off.clone(), applied.failure()) {
-                    (Some(message), failure) => {
-                        app.say(
-                            failure.map_or(
-                                "Send this to the agent yourself, as a new message. The cards close when it is done."
-                                    .into(),
-                                |error| error.to_string(),
-                            ),
-                        );
-                        app.offer_copy("Message for the agent", message);
-                    }
-                    (None, Some(error)) => app.report(&error),
-                    (None, None) => app.ending = then_quit.then_some(Ending::Quit),
-                }
-            },
-        );
+    /// Writes the cards that the person was shown, and no others.
+    fn apply(&mut self, route: Route, shown: Vec<Proposal>, then_quit: bool) {
+        let write = move |engine: &Engine| {
+            let is_newly_tracked = route == Route::Refuse && !engine.preview(Some(shown.clone()))?.tracked.is_empty();
+            (!is_newly_tracked).then(|| engine.apply(route, Some(&shown))).transpose()
+        };
+        self.request(Wait::ForReading, write, move |app, applied| match applied {
+            Some(applied) => app.show_outcome(&applied, then_quit),
+            // OpenClaw has begun to track a file since the preview, so there is a new choice to make.
+            None => app.preview_write(then_quit),
+        });
+    }
+
+    fn show_outcome(&mut self, applied: &Applied, then_quit: bool) {
+        let summary = [applied.summary()].into_iter().chain(applied.notes.clone()).collect::<Vec<_>>().join(" ");
+        self.written(summary.clone());
+        if applied.operation.is_none() {
+            self.say(summary);
+        }
+        match (applied.hand_off.clone(), applied.failure()) {
+            (Some(message), failure) => {
+                let own_part = self.notice.take().filter(|_| applied.operation.is_some());
+                let advice = "Send this to the agent yourself, as a new message. The cards close when it is done.";
+                let parts = [Some(advice.to_owned()), own_part, failure.map(|error| error.to_string())];
+                self.say(parts.into_iter().flatten().collect::<Vec<_>>().join(" "));
+                self.offer_copy("Message for the agent", message);
+            }
+            (None, Some(error)) => self.report(&error),
+            (None, None) => self.ending = then_quit.then_some(Ending::Quit),
+        }
     }
 
     pub fn offer_copy(&mut self, title: &str, text: String) {
@@ -144,7 +153,7 @@ impl App {
             |app, (operation, preview)| {
                 let id = operation.id;
                 app.confirm(
-                    &format!("Undo operation {id}? {}", operation.summary),
+                    &format!("Undo operation {id} ({})?", operation.summary),
                     &preview,
                     false,
                     move |app, route| {
@@ -205,6 +214,7 @@ impl App {
                 return;
             }
             preview.warnings.extend(fit.notes);
+            let shown = preview.proposals.clone();
             app.say("No fact is deleted. Esc leaves these in the queue, to decide one by one.");
             app.confirm(
                 &format!("Fit to budget: write {}?", plural(preview.cards, "change")),
@@ -212,7 +222,7 @@ impl App {
                 true,
                 move |app, route| {
                     app.decide(fit.proposals.clone(), State::Approved);
-                    app.apply(route, false);
+                    app.apply(route, shown.clone(), false);
                 },
             );
         });
@@ -227,7 +237,7 @@ impl App {
                     "You approved {} that memtend has not written yet.\n\nWrite them now, or keep them for next time?",
                     plural(count, "change")
                 );
-                let pager = Pager::text("Quit", &text, self.ink).offer("w", "write", |app| app.preview_write(true));
+                let pager = Pager::text("Quit?", &text, self.ink).offer("w", "write", |app| app.preview_write(true));
                 self.overlay = Some(pager.offer("k q ctrl-c", "keep and quit", leave).into());
             }
         }

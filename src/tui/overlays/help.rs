@@ -13,8 +13,8 @@ impl App {
             let keys: Vec<String> = binding.keys.iter().map(|key| key_label(key)).collect();
             Line::from_iter([
                 Span::styled(format!("{:<16}", keys.join(" ")), theme::KEY),
-                Span::raw(binding.help),
-                Span::styled(format!("  {}", binding.name), theme::QUIET),
+                Span::raw(format!("{:<43} ", binding.help)),
+                Span::styled(binding.name, theme::QUIET),
             ])
         };
         let part = |title: String, belongs: &dyn Fn(&Binding) -> bool| {

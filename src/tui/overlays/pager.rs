@@ -56,7 +56,7 @@ impl Pager {
         };
         let leave = Hint {
             spot: Some(Spot::Action(Action::Back)),
-            ..Hint::new("Esc", if self.offers.is_empty() { "close" } else { "cancel" })
+            ..Hint::new("Esc", if self.title.ends_with('?') { "cancel" } else { "close" })
         };
         self.offers
             .iter()

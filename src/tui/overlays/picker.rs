@@ -87,16 +87,19 @@ impl Picker {
         };
         let score = |(at, choice): (usize, &Choice)| match () {
             () if query.is_empty() => (!choice.is_prose).then_some(0),
-            () if has_words(&choice.label) => Some(if choice.is_prose { 1000 } else { 2000 }),
+            () if has_words(&choice.label) => Some(if choice.is_prose { -1 } else { 1000 }),
             () if choice.is_prose || at >= MOST_FUZZY => None,
-            () => matcher.fuzzy_match(&choice.label, &query).map(|score| score.min(999)),
+            () => matcher.fuzzy_match(&choice.label, &query).map(|score| score.clamp(0, 999)),
         };
         let mut found: Vec<(i64, &Choice)> =
             self.choices.iter().enumerate().filter_map(|item| Some((score(item)?, item.1))).take(MOST_FUZZY).collect();
         found.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
         let invented =
             self.invent.as_ref().filter(|_| !query.trim().is_empty()).and_then(|invent| invent(query.trim()));
-        self.shown = found.into_iter().map(|(_, choice)| choice.clone()).chain(invented).collect();
+        self.shown = found.into_iter().map(|(_, choice)| choice.clone()).collect();
+        // Replacing an entry is never what a hasty Enter does.
+        let first_prose = self.shown.partition_point(|choice| !choice.is_prose);
+        self.shown.splice(first_prose..first_prose, invented);
         self.cursor = Cursor::default();
         self.cursor.set_count(self.shown.len());
     }

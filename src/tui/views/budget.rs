@@ -11,7 +11,7 @@ use ratatui::widgets::{Axis, Chart, Dataset, GraphType};
 use super::Focus;
 use crate::budget::{FileGauge, Gauge, Meter, Sample, Weight};
 use crate::markdown::{byte_size, grouped};
-use crate::runtime::Session;
+use crate::runtime::{Session, Unit};
 use crate::tui::action::{Action, View};
 use crate::tui::app::{App, Spot};
 use crate::tui::overlays::Pager;
@@ -104,14 +104,15 @@ impl App {
             panes.focus == Focus::List,
         );
         let row = |at: usize| self.budget_row(&gauge.files[at], area.width);
-        pane.corner(vec![Span::styled(format!("{} · ~tokens", gauge.unit.noun()), theme::QUIET)]).list(
-            frame,
-            top,
-            &mut spots,
-            &mut panes.list,
-            gauge.files.len(),
-            row,
-        );
+        pane.corner(vec![Span::styled(
+            if gauge.unit == Unit::Tokens {
+                "tokens, estimated".into()
+            } else {
+                format!("{} · ~tokens", gauge.unit.noun())
+            },
+            theme::QUIET,
+        )])
+        .list(frame, top, &mut spots, &mut panes.list, gauge.files.len(), row);
         let file = gauge.files[panes.list.at].clone();
         self.draw_totals(frame, whole);
         self.spots.extend(spots);
@@ -127,7 +128,10 @@ impl App {
         };
         let style = if file.sets_level { theme::PLAIN } else { theme::QUIET };
         let level = if file.sets_level { theme::of_level(file.level()) } else { theme::QUIET };
-        let mut right = match file.meter() {
+        // A file without a cap of its own is shown as its share of the total.
+        let share = self.gauge.limit.filter(|_| file.is_given()).map(|limit| Meter { used: file.size, limit });
+        let tokens = file.tokens.filter(|_| self.gauge.unit != Unit::Tokens);
+        let mut right = match file.meter().or(share) {
             Some(meter) => vec![
                 Span::styled(meter.bar(bar_width).0, level),
                 Span::styled(meter.bar(bar_width).1, theme::QUIET),
@@ -137,16 +141,13 @@ impl App {
         };
         let state = if file.missing { "missing".into() } else { file.state.to_string() };
         right.extend([
-            Span::styled(
-                format!("{:>16} ", file.meter().map_or_else(|| grouped(file.size), |meter| meter.to_string())),
-                style,
-            ),
+            Span::styled(format!("{:>16} ", file.amount()), style),
             Span::styled(
                 format!("{state:<13}"),
                 if file.loses_text() { theme::BAD.patch(theme::STRONG) } else { style },
             ),
             Span::styled(
-                format!("{:>7}", file.tokens.map(|count| format!("~{}", grouped(count))).unwrap_or_default()),
+                format!("{:>7}", tokens.map(|count| format!("~{}", grouped(count))).unwrap_or_default()),
                 theme::QUIET,
             ),
         ]);

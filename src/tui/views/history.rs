@@ -53,6 +53,11 @@ impl History {
         *self = Self { changes, operations, snapshots, lines: None, diff };
     }
 
+    /// memtend has written nothing here.
+    pub fn is_blank(&self) -> bool {
+        self.operations.is_empty()
+    }
+
     fn len(&self) -> usize {
         self.changes.len() + self.operations.len() + self.snapshots.len()
     }

@@ -68,6 +68,15 @@ fn side_by_side(area: Rect, list_percent: u16) -> [Rect; 2] {
     Layout::horizontal([Constraint::Length((area.width * list_percent / 100).min(64)), Constraint::Fill(1)]).areas(area)
 }
 
+/// `+1 token`, `-12 characters`.
+fn signed(amount: i64, nouns: &str) -> String {
+    format!(
+        "{}{}",
+        if amount < 0 { '-' } else { '+' },
+        crate::markdown::plural(amount.unsigned_abs() as usize, nouns.trim_end_matches('s'))
+    )
+}
+
 fn state_mark(state: Option<State>) -> Span<'static> {
     match state {
         Some(State::Approved) => Span::styled("✓ ", theme::GOOD),
@@ -95,13 +104,13 @@ impl App {
     }
 
     /// What a proposal would change, file by file.
-    fn change_lines(&self, proposal: &Proposal) -> Vec<Line<'static>> {
+    pub fn change_lines(&self, proposal: &Proposal) -> Vec<Line<'static>> {
         const MOST_STEPS: usize = 40;
         let mut lines = Vec::new();
         for step in self.engine.steps(proposal).iter().take(MOST_STEPS) {
             let is_counted = self.gauge.file(&step.path).is_some_and(|file| file.sets_level);
             let cost = if is_counted {
-                format!("  {:+} {}", self.engine.cost(step), self.gauge.unit.noun())
+                format!("  {}", signed(self.engine.cost(step), self.gauge.unit.noun()))
             } else {
                 String::new()
             };

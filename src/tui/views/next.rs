@@ -93,7 +93,7 @@ impl App {
             let (way, style) = match card
                 .map(|card| (card.state, links::file_name(card.target().unwrap_or_default()).trim_end_matches(".md")))
             {
-                Some((State::Approved, name)) => (format!("→ {name}"), theme::GOOD),
+                Some((State::Approved | State::HandedOff, name)) => (format!("→ {name}"), theme::GOOD),
                 Some((State::Open, name)) => (format!("{name}?"), theme::QUIET),
                 _ => ("stays".into(), theme::QUIET),
             };

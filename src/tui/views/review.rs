@@ -81,6 +81,7 @@ impl App {
 
     pub fn applies_in_review(&self, action: Action) -> bool {
         self.selected_card().is_some_and(|card| match action {
+            _ if card.state == State::HandedOff => action == Action::Dismiss,
             Action::Select => !card.candidates.is_empty(),
             Action::Edit | Action::Target => card.draft.is_some(),
             _ => true,

@@ -12,7 +12,7 @@ use crate::markdown::{byte_size, plural};
 use crate::review::{State, manual};
 use crate::tui::action::{Action, View};
 use crate::tui::app::App;
-use crate::tui::overlays::{Choice, Picker};
+use crate::tui::overlays::{Choice, Editor, Picker};
 use crate::tui::theme;
 use crate::tui::widgets::{Cursor, Marks, Pane, Reader};
 use crate::tui::worker::Wait;
@@ -81,6 +81,9 @@ impl App {
     }
 
     pub fn applies_in_tiers(&self, action: Action) -> bool {
+        if action == Action::NewEntry {
+            return self.tiers.reader.as_ref().is_some_and(|reader| !reader.file.is_raw_record());
+        }
         let entry = self.tiers.reader.as_ref().and_then(Reader::entry);
         entry.is_some_and(|entry| match action {
             Action::Related => true,
@@ -99,6 +102,8 @@ impl App {
                 self.open_selected_file();
             }
             (Action::PreviousTier | Action::NextTier, _) => self.go_to_other_tier(action == Action::NextTier),
+            (Action::NewEntry, Some(reader)) if reader.file.is_raw_record() => self.run_command(Action::Log),
+            (Action::NewEntry, Some(_)) => self.ask_for_entry(),
             (Action::Categorize, Some(_)) => self.offer_types(),
             (
                 Action::Promote | Action::Move | Action::Remove | Action::Edit | Action::EditOutside | Action::Related,
@@ -157,6 +162,24 @@ impl App {
         }
     }
 
+    /// The new entry goes under the heading that the cursor is under.
+    fn ask_for_entry(&mut self) {
+        let Some(reader) = &self.tiers.reader else { return };
+        let path = reader.file.path.clone();
+        let section = reader.entry().map(|entry| entry.heading().to_owned()).filter(|heading| !heading.is_empty());
+        let title =
+            format!("New entry in {path}{}", section.as_ref().map(|title| format!(" › {title}")).unwrap_or_default());
+        let add = move |app: &mut App, text: String| {
+            if let Some(look) = app.look.clone().filter(|_| !text.trim().is_empty()) {
+                app.approve(
+                    manual::add(&look.context(), &text, &path, section.as_deref(), &app.engine.caller.name),
+                    |_| {},
+                );
+            }
+        };
+        self.overlay = Some(Editor::asking(&title, add).into());
+    }
+
     fn offer_types(&mut self) {
         let Some(file) = self.tiers.reader.as_ref().map(|reader| Arc::clone(&reader.file)) else { return };
         let types = [
@@ -187,6 +210,10 @@ impl App {
         let [list, detail] = side_by_side(area, if area.width > 110 { 28 } else { 35 });
         self.draw_tier_panes(frame, list);
         let is_focused = self.has_focus(Focus::Detail);
+        if let Some(empty) = self.tiers.reader.as_ref().filter(|reader| reader.file.text().trim().is_empty()) {
+            let advice = format!("This file is empty. Press {} to add an entry.", self.keymap.label(Action::NewEntry));
+            return self.draw_empty(frame, detail, &self.ink.line(&empty.file.path), &advice);
+        }
         let Some(reader) = &mut self.tiers.reader else {
             let problem = self.ink.line(self.tiers.problem.as_deref().unwrap_or_default());
             return self.draw_empty(frame, detail, "Unreadable", &problem);

@@ -44,6 +44,19 @@ fn decided(sandbox: &Sandbox) -> Vec<String> {
     sandbox.column(&["queue", "--decided"], "proposals", "state")
 }
 
+#[test]
+fn the_ui_hands_off_by_default_and_sees_the_change_arrive() {
+    let sandbox = workspace();
+    agent_writes(&sandbox, MEMORY);
+    let mut ui = sandbox.ui();
+    ui.press("nTea is at five\rw").wait_for("OpenClaw tracks MEMORY.md").press("\r").wait_for("Message for the agent");
+    assert_eq!(sandbox.read("MEMORY.md"), MEMORY);
+    ui.press("qj").wait_for("handed off to the agent");
+    agent_writes(&sandbox, &format!("{MEMORY}- Tea is at five\n"));
+    ui.wait_gone("handed off to the agent");
+    assert_eq!(decided(&sandbox), [""; 0]);
+}
+
 /// Runs `command` after `prepare`, in each of the four states. Only a tracked file stops it.
 #[track_caller]
 fn check(prepare: impl Fn(&Sandbox), command: &[&str]) {

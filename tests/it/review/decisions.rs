@@ -77,12 +77,12 @@ fn bulk_approval_skips_what_needs_a_look() {
 
 #[test]
 fn bulk_approval_loses_no_word_to_a_merge() {
-    let memory = "- Parcels for Canada always travel in the padded winter box\n\
-                  - Parcels for Canada always travel in the padded winter carton\n\
+    let memory = "- Ines really wants the weekly sales report mailed every Monday morning\n\
+                  - Ines wants the full weekly sales report mailed every Monday morning\n\
                   - The kettle is descaled on Fridays\n- The kettle is descaled on Fridays\n";
     let sandbox = Sandbox::new(&[("MEMORY.md", memory)]);
     let reasons = sandbox.column(&["approve", "--all"], "skipped", "reason");
-    assert_eq!(reasons, ["the copy that stays doesn't say \"carton\""]);
+    assert_eq!(reasons, ["the copy that stays doesn't say \"full\""]);
     sandbox.ok(&["apply"]);
     assert_eq!(sandbox.read("MEMORY.md"), memory.replacen("- The kettle is descaled on Fridays\n", "", 1));
 }

@@ -45,7 +45,7 @@ fn the_agents_changes_are_kept_or_reverted_and_ours_are_not_listed() {
     let reverts: Vec<_> =
         changes.iter().map(|change| (engine.reverting(&look, change).unwrap(), State::Approved)).collect();
     engine.decide(&reverts, None).unwrap();
-    assert_eq!(engine.apply(Route::Refuse).unwrap().rejected, [""; 0]);
+    assert_eq!(engine.apply(Route::Refuse, None).unwrap().rejected, [""; 0]);
 
     assert_eq!(sandbox.read(MEMORY), "# Memory\n\n- Backups run at 14:00\n- Staging is on port 8443\n- Wanted\n");
     expect(&engine, &[]);

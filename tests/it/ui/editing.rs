@@ -37,7 +37,7 @@ fn a_draft_is_reselected_and_retargeted() {
     let mut ui = sandbox.ui();
     ui.press("2lk ")
         .wait_for("[x] Ran the job")
-        .press("tsmall machine\r")
+        .press("tsmall machine\t\r")
         .wait_for("- - The shop runs")
         .press("aw\r")
         .wait_for("Wrote 1");
@@ -58,6 +58,24 @@ fn a_draft_survives_the_agents_writes_and_a_crash() {
     while !sandbox.ok(&["queue"]).contains("pasted") {}
     ui.signal(Signal::KILL).ends();
     assert!(sandbox.column(&["queue"], "proposals", "text").iter().any(|text| text.ends_with("(2026-04-19), pasted")));
+}
+
+#[test]
+fn an_edit_of_an_entry_that_the_agent_has_changed_asks() {
+    let sandbox = small();
+    let mut ui = sandbox.ui();
+    ui.press("le, behind the VPN").wait_for("VPN");
+    sandbox.write("MEMORY.md", MEMORY.replace("8443", "9443"));
+    ui.wait_for("9443").press("\r").wait_for("Replace the newer text?").press("\rw\r").wait_for("Wrote 1");
+    assert_eq!(sandbox.read("MEMORY.md"), MEMORY.replace("8443", "8443, behind the VPN"));
+    assert_eq!(sandbox.column(&["queue"], "proposals", "kind"), ["promote"]);
+}
+
+#[test]
+fn an_empty_file_takes_a_new_entry() {
+    let sandbox = crate::sandbox::Sandbox::new(&[("MEMORY.md", "")]);
+    sandbox.ui().wait_for("Press n to add").press("nInes likes tea\rw\r").wait_for("Wrote 1");
+    assert_eq!(sandbox.read("MEMORY.md"), "- Ines likes tea\n");
 }
 
 #[test]

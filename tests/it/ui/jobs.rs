@@ -62,10 +62,28 @@ fn decisions_are_taken_back_and_writes_undone() {
     let sandbox = small();
     let mut ui = sandbox.ui();
     ui.press("2x").wait_for("✗ promote").press("u").wait_gone("✗").press("aw\r").wait_for("Wrote 1 change");
-    ui.press("u").wait_for("Undo operation 1?").press("\r").wait_for("Undid operation 1");
+    ui.press("u").wait_for("Undo operation 1 (").press("\r").wait_for("Undid operation 1");
     assert_eq!(sandbox.read("MEMORY.md"), MEMORY);
     ui.press("6").wait_for("(undone)").press("u\r").wait_for("Undid operation 2");
     assert!(sandbox.read("MEMORY.md").contains("thirty days"));
+}
+
+#[test]
+fn enter_writes_only_what_the_diff_showed() {
+    let sandbox = small();
+    let mut ui = sandbox.ui();
+    ui.press("2aw").wait_for("Write 1 change?");
+    sandbox.approve(&["remove", "MEMORY.md:5"]);
+    ui.press("\r").wait_for("Wrote 1 change").wait_for("w write 1");
+    assert!(sandbox.read("MEMORY.md").contains("8443"));
+}
+
+#[test]
+fn dismissing_the_rest_keeps_the_fix_for_a_secret() {
+    let sandbox = small();
+    sandbox.write("memory/router.md", "- Router password: tulip-4471\n");
+    sandbox.ui().press("2Xq").ends();
+    assert_eq!(sandbox.column(&["queue"], "proposals", "kind"), ["redact"]);
 }
 
 #[test]

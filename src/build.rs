@@ -1,0 +1,10 @@
+//! The build script.
+
+fn main() {
+    println!("cargo::rerun-if-changed=src/build.rs");
+    // The time zone tables hold tens of thousands of pointers. Relocating them at every start would be a tenth of
+    // the time of a search.
+    if std::env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
+}
