@@ -109,20 +109,8 @@ impl Gauge {
 
     /// Adds a file that the runtime doesn't load.
     pub fn add_unloaded(&mut self, path: &str, source: String, state: FileState, count: &dyn Fn(&str) -> usize) {
-        let load = LoadedFile {
-            path: path.into(),
-            state,
-            size: self.unit.measure(source.trim_end(), count),
-            loaded: 0,
-            cap: None,
-            lines: None,
-            hidden: Vec::new(),
-            text: None,
-            source,
-            note: None,
-            sets_level: false,
-            missing: false,
-        };
+        let size = self.unit.measure(source.trim_end(), count);
+        let load = LoadedFile { state, sets_level: false, ..LoadedFile::new(path, source, size) };
         self.files.push(FileGauge { load, tokens: None });
     }
 

@@ -101,6 +101,11 @@ pub fn file_name(path: &str) -> &str {
     &path[folder(path).len()..]
 }
 
+/// A file's name without its extension.
+pub fn stem(name: &str) -> &str {
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}
+
 /// The workspace path that `target` names from the file `from`, unless it leaves the workspace.
 pub fn join(from: &str, target: &str) -> Option<String> {
     if target.starts_with(['/', '~']) {

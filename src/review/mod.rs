@@ -1,6 +1,8 @@
 //! Findings and proposals, from plain data. No I/O and no clock: `engine` hands both in through [`Context`].
 
 mod cards;
+mod caution;
+mod change;
 mod claims;
 mod comparison;
 mod context;
@@ -25,13 +27,15 @@ mod traits;
 pub use cards::categorize::{categorize, organize};
 pub use cards::promote::{related_to, reselect};
 pub use cards::triage::{Destination, suggestion, triage};
+pub use caution::{Caution, Fold};
+pub use change::{Action, Change, Draft};
 pub use claims::Claims;
 pub use context::{Context, Held, Overwritten, Upkeep};
 pub use finding::{Code, Finding, Severity};
 pub use findings::{is_suspect, registry};
 pub use fit::{Fit, fit};
 pub use ledger::{Decision, Ledger, Record, State};
-pub use proposal::{Action, Candidate, Caution, Change, Draft, Fold, Kind, Proposal, Source};
+pub use proposal::{Candidate, Kind, Proposal, Source};
 pub use queue::{Card, Review, review, warm_up};
 pub use traits::is_substantial;
 

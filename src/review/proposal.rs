@@ -5,7 +5,8 @@ use std::fmt;
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
-use crate::markdown::{Anchor, Edit, excerpt};
+use super::{Action, Change, Draft, Fold};
+use crate::markdown::{Anchor, excerpt};
 use crate::workspace::{EntryRef, Fingerprint, Place};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
@@ -38,70 +39,6 @@ impl Kind {
 impl fmt::Display for Kind {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         self.serialize(formatter)
-    }
-}
-
-/// One step of a proposal, in one file.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Change {
-    pub path: String,
-    pub action: Action,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Action {
-    Edit(Edit),
-    /// What the file starts as, if it doesn't exist.
-    Create(String),
-    MoveTo(String),
-    /// Saves the file as UTF-8.
-    Reencode,
-}
-
-impl Change {
-    pub fn edit(path: &str, edit: Edit) -> Self {
-        Self { path: path.into(), action: Action::Edit(edit) }
-    }
-
-    pub fn remove(entry: EntryRef) -> Self {
-        Self::edit(entry.path(), Edit::Remove { anchor: entry.anchor() })
-    }
-
-    pub fn as_edit(&self) -> Option<&Edit> {
-        if let Action::Edit(edit) = &self.action { Some(edit) } else { None }
-    }
-}
-
-/// The part of a proposal that the person can reword and retarget.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Draft {
-    pub path: String,
-    pub section: Option<String>,
-    /// The text that it takes the place of.
-    pub replaces: Option<Anchor>,
-    pub text: String,
-}
-
-impl Draft {
-    pub fn replacing(path: &str, anchor: Anchor, text: String) -> Self {
-        Self {
-            path: path.into(),
-            section: Some(anchor.heading.clone()).filter(|title| !title.is_empty()),
-            replaces: Some(anchor),
-            text,
-        }
-    }
-
-    fn change(&self) -> Option<Change> {
-        let text = self.text.clone();
-        let edit = match (self.replaces.clone(), text.trim().is_empty()) {
-            (Some(anchor), false) => Edit::Replace { anchor, text },
-            (Some(anchor), true) => Edit::Remove { anchor },
-            (None, false) => Edit::Insert { section: self.section.clone(), text },
-            (None, true) => return None,
-        };
-        Some(Change::edit(&self.path, edit))
     }
 }
 
@@ -141,74 +78,6 @@ pub struct Candidate {
     pub source: Source,
     pub score: f32,
     pub folded: Option<Fold>,
-}
-
-/// Why something is out of the way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Fold {
-    Known,
-    Routine,
-    Repeat,
-    Superseded,
-    Transcript,
-    Machine,
-    Old,
-}
-
-impl fmt::Display for Fold {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.pad(match self {
-            Self::Known => "already in memory",
-            Self::Routine => "a routine report",
-            Self::Repeat => "a repeat",
-            Self::Superseded => "overtaken by a newer entry",
-            Self::Transcript => "a chat transcript",
-            Self::Machine => "machine output",
-            Self::Old => "old, and harmless where it is",
-        })
-    }
-}
-
-/// Why a card needs a look of its own. Bulk approval skips it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Caution {
-    Folded(Fold),
-    NothingSelected,
-    Deletes,
-    Replaces,
-    DropsWord(String),
-    Overlaps(String),
-    Identity(String),
-    Untrusted(String),
-    Planted,
-    Stale,
-    Overflows(String),
-}
-
-impl Caution {
-    /// Whether it tells more than the card's kind and reason do.
-    pub fn is_news(&self) -> bool {
-        !matches!(self, Self::Folded(_) | Self::NothingSelected | Self::Deletes | Self::Replaces)
-    }
-}
-
-impl fmt::Display for Caution {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Folded(fold) => write!(formatter, "it is folded: {fold}"),
-            Self::NothingSelected => write!(formatter, "no entry is selected"),
-            Self::Deletes => write!(formatter, "it removes text that is kept nowhere else"),
-            Self::Replaces => write!(formatter, "it replaces an entry, and the newer one can be the wrong one"),
-            Self::DropsWord(word) => write!(formatter, "the copy that stays doesn't say \"{word}\""),
-            Self::Overlaps(title) => write!(formatter, "it touches the same text as \"{title}\", which is approved"),
-            Self::Identity(path) => write!(formatter, "{path} is an identity file, which loads beyond your own chat"),
-            Self::Untrusted(path) => write!(formatter, "OpenClaw marks its source, {path}, as untrusted"),
-            Self::Planted => write!(formatter, "its text looks like a planted instruction"),
-            Self::Stale => write!(formatter, "its text has changed in the file since it was proposed"),
-            Self::Overflows(path) => write!(formatter, "it would push {path} past its cap"),
-        }
-    }
 }
 
 /// The proposer of what detectors find.

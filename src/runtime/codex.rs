@@ -6,8 +6,9 @@ use serde::Deserialize;
 
 use super::config::{self, ConfigError};
 use super::files::{self, View};
-use super::text::{self, grouped};
+use super::text;
 use super::{AGENTS_FILE, Host, Load, LoadedFile, MEMORY_FILE, Unit, git};
+use crate::markdown::grouped;
 
 /// The default of `project_doc_max_bytes`, as reported; no particular version was examined.
 const DEFAULT_MAX_BYTES: usize = 32_768;

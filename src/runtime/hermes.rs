@@ -7,8 +7,8 @@ use serde::Deserialize;
 
 use super::config::{self, ConfigError};
 use super::files::{self, View};
-use super::text::grouped;
 use super::{Host, Load, LoadedFile, MEMORY_FILE, Session, USER_FILE, Unit};
+use crate::markdown::grouped;
 
 /// The release that the rules and limits below describe.
 pub const VERSION: &str = "0.19.0";

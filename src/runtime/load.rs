@@ -74,7 +74,7 @@ pub struct LoadedFile {
 
 impl LoadedFile {
     /// A file of which nothing has been injected yet.
-    pub(super) fn new(path: impl Into<String>, source: String, size: usize) -> Self {
+    pub fn new(path: impl Into<String>, source: String, size: usize) -> Self {
         Self {
             path: path.into(),
             state: FileState::Whole,

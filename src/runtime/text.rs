@@ -58,14 +58,6 @@ pub fn lines_of(text: &str, bytes: Range<usize>) -> Vec<LineRange> {
     if first <= last { vec![(first, last)] } else { Vec::new() }
 }
 
-/// `20000` as `20,000`.
-pub fn grouped(number: usize) -> String {
-    match number {
-        0..1000 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -99,10 +91,5 @@ mod tests {
         ] {
             assert_eq!(lines_of(text, bytes.clone()), lines, "{bytes:?}");
         }
-    }
-
-    #[test]
-    fn thousands_are_grouped() {
-        assert_eq!([999, 4000, 2_097_052].map(grouped), ["999", "4,000", "2,097,052"]);
     }
 }

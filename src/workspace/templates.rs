@@ -32,7 +32,7 @@ pub fn starting_text(path: &str) -> String {
     let name = links::file_name(path);
     let known = template(&format!("tiers/memory/tiers/{name}"))
         .or_else(|| template(&format!("stack/{path}")).filter(|_| name == "_index.md"));
-    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    let stem = links::stem(name);
     known.map_or_else(|| format!("# {stem}\n"), str::to_owned)
 }
 

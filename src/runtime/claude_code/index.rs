@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::markdown::{self, Stripped};
+use crate::markdown::grouped;
 use crate::runtime::files::{self, View};
-use crate::runtime::text::{self, grouped, utf16_len};
+use crate::runtime::text::{self, utf16_len};
 use crate::runtime::{LoadedFile, MEMORY_FILE, Session};
 
 const MAX_LINES: usize = 200;

@@ -2,8 +2,9 @@
 
 use super::reader::{self, Found};
 use super::{FIRST_RUN_FILE, IDENTITY_FILE, OpenClaw, SOUL_FILE, cut, digest, is_guarded};
+use crate::markdown::grouped;
 use crate::runtime::files::{self, View};
-use crate::runtime::text::{self, grouped, js_trim_end, utf16_len};
+use crate::runtime::text::{self, js_trim_end, utf16_len};
 use crate::runtime::{AGENTS_FILE, FileState, LoadRequest, LoadedFile, MEMORY_FILE, Session, USER_FILE};
 
 const ORDER: [&str; 6] = [AGENTS_FILE, SOUL_FILE, IDENTITY_FILE, USER_FILE, FIRST_RUN_FILE, MEMORY_FILE];

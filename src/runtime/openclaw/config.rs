@@ -3,7 +3,7 @@
 use chrono_tz::Tz;
 use serde_json::Value;
 
-use crate::runtime::text::grouped;
+use crate::markdown::grouped;
 
 const DEFAULT_FILE_CAP: usize = 20_000;
 const DEFAULT_TOTAL_CAP: usize = 60_000;

@@ -8,8 +8,9 @@ use chrono::{DateTime, FixedOffset, NaiveDate};
 
 use super::config::{DailySettings, Settings};
 use super::reader::{self, Found};
+use crate::markdown::grouped;
 use crate::runtime::files::View;
-use crate::runtime::text::{self, grouped, utf16_len};
+use crate::runtime::text::{self, utf16_len};
 use crate::runtime::{LoadRequest, LoadedFile, Session};
 
 /// How many `DATE-*.md` files load beside a day's `DATE.md`.

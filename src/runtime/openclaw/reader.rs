@@ -2,8 +2,8 @@
 
 use std::fs;
 
+use crate::markdown::grouped;
 use crate::runtime::files::{self, View};
-use crate::runtime::text::grouped;
 
 /// A file that exists, even if only as a broken link.
 pub struct Found {

@@ -65,7 +65,9 @@ impl Builder {
         }
         // A title that repeats the file's name would list the file twice.
         for section in
-            file.document.sections.iter().filter(|section| !section.title.is_empty() && section.title != stem_of(file))
+            file.document.sections.iter().filter(|section| {
+                !section.title.is_empty() && section.title != crate::markdown::links::stem(file.name())
+            })
         {
             let start = self.titles.len();
             self.titles.push_str(&secrets::redact(&section.title));
@@ -83,7 +85,12 @@ impl Builder {
     /// since the entry's record has its day.
     fn words_above(&mut self, entry: EntryRef) -> Vec<(usize, u32)> {
         let (mut found, mut position) = (Vec::new(), 0);
-        for label in entry.lead_in_text().into_iter().chain(entry.titles()).chain([stem_of(entry.file)]) {
+        for label in entry
+            .lead_in_text()
+            .into_iter()
+            .chain(entry.titles())
+            .chain([crate::markdown::links::stem(entry.file.name())])
+        {
             let label = without_secrets(label);
             let dates = dates::find(&label);
             words::scan(&label, |word| {
@@ -166,10 +173,6 @@ impl Builder {
             &postings,
         ])
     }
-}
-
-fn stem_of(file: &File) -> &str {
-    file.name().rsplit_once('.').map_or(file.name(), |(stem, _)| stem)
 }
 
 /// A question mark in an address doesn't count.

@@ -7,7 +7,6 @@ mod segment;
 mod update;
 mod view;
 
-use std::io::{self, ErrorKind};
 use std::sync::{PoisonError, RwLock};
 
 pub use blocks::Checked;
@@ -28,13 +27,6 @@ impl Index {
         let update = Update { workspace, files: &listing.files, progress };
         let (shelves, files) = rayon::join(|| update.reuse(), || listing.files.clone());
         Index { files, shelves: RwLock::new(shelves) }
-    }
-
-    pub fn erase(workspace: &Workspace) -> io::Result<()> {
-        match std::fs::remove_dir_all(update::folder(workspace)) {
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(()),
-            result => result,
-        }
     }
 
     /// Runs `ask`, and once more on a new index if it meets damage.

@@ -7,7 +7,7 @@ use ratatui::text::Span;
 
 use super::Focus;
 use crate::engine::TierSummary;
-use crate::markdown::{byte_size, grouped};
+use crate::markdown::{byte_size, grouped, links};
 use crate::tui::action::View;
 use crate::tui::app::{App, Spot};
 use crate::tui::theme;
@@ -34,12 +34,7 @@ fn share_rows(tiers: &[TierSummary], selected: usize, mut spare: usize) -> Vec<u
 impl App {
     pub(super) fn draw_tier_panes(&mut self, frame: &mut Frame, area: Rect) {
         let (is_focused, at) = (self.has_focus(Focus::List), self.selected(View::Tiers));
-        let starts: Vec<usize> = self
-            .tier_summaries
-            .iter()
-            .scan(0, |next, tier| Some(std::mem::replace(next, *next + tier.files)))
-            .collect();
-        let selected = starts.partition_point(|start| *start <= at).saturating_sub(1);
+        let (starts, selected) = self.tier_starts();
         // Each pane's title is also the border below the one above.
         let height = usize::from(area.height) - 1;
         let shown = starts.len().min(height - 3);
@@ -104,7 +99,7 @@ impl App {
                 } else {
                     "%e %b %Y"
                 };
-                let rest = file.name().rsplit_once('.').map_or("", |(stem, _)| stem).replace(&day.to_string(), "");
+                let rest = links::stem(file.name()).replace(&day.to_string(), "");
                 format!("{} {}", day.format(format), rest.trim_matches('-'))
             }
             None if tier.role == Role::ShortTerm => {

@@ -35,6 +35,14 @@ impl App {
         self.tier_summaries.iter().flat_map(|tier| &tier.members).map(|&at| &self.listing.files[at])
     }
 
+    /// The row of each tier's first file, and which tier has the selection.
+    pub(super) fn tier_starts(&self) -> (Vec<usize>, usize) {
+        let starts = self.tier_summaries.iter().scan(0, |next, tier| Some(std::mem::replace(next, *next + tier.files)));
+        let starts: Vec<usize> = starts.collect();
+        let selected = starts.partition_point(|start| *start <= self.selected(View::Tiers)).saturating_sub(1);
+        (starts, selected)
+    }
+
     fn select_file(&mut self, path: &str) -> bool {
         let (row, count) = (self.files_in_order().position(|file| file.path == path), self.listing.files.len());
         let list = &mut self.panes[View::Tiers as usize].list;
@@ -115,12 +123,7 @@ impl App {
     }
 
     fn go_to_other_tier(&mut self, is_forward: bool) {
-        let starts: Vec<usize> = self
-            .tier_summaries
-            .iter()
-            .scan(0, |next, tier| Some(std::mem::replace(next, *next + tier.files)))
-            .collect();
-        let current = starts.partition_point(|start| *start <= self.selected(View::Tiers)).saturating_sub(1);
+        let (starts, current) = self.tier_starts();
         if let Some(start) = starts.get(if is_forward { current + 1 } else { current.saturating_sub(1) }) {
             self.panes().select(*start);
             self.open_selected_file();
