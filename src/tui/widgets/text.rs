@@ -86,7 +86,9 @@ pub fn wrap(line: &Line<'static>, width: u16) -> Vec<Line<'static>> {
         });
         let limit = start + fitting.count().max(1);
         let may_break = |at: &usize| {
-            graphemes.get(*at).is_none_or(|(next, _)| *next == " " || next.width() > 1 || graphemes[at - 1].0 == " ")
+            graphemes.get(*at).is_none_or(|(next, _)| {
+                *next == " " || (next.width() > 1 && !"，。、；：！？）」".contains(next)) || graphemes[at - 1].0 == " "
+            })
         };
         let end = (start + hang + 1..=limit).rfind(may_break).unwrap_or(limit);
         let runs = graphemes[start..end]
@@ -135,11 +137,13 @@ pub fn bar(meter: Meter, level: Level, width: usize) -> Vec<Span<'static>> {
 
 pub fn diff_lines(diff: &FileDiff, ink: Ink) -> Vec<Line<'static>> {
     let lines = if ink.reveals { diff.lines.clone() } else { diff.masked_lines() };
+    let has_changes = lines.iter().any(|line| line.mark != Mark::Same);
     let more = lines.len().saturating_sub(MOST_DIFF_LINES);
     let styled = lines.into_iter().take(MOST_DIFF_LINES).map(|line| {
         let style = match line.mark {
             Mark::Added => theme::GOOD,
             Mark::Removed => theme::BAD,
+            Mark::Same if !has_changes => theme::PLAIN,
             Mark::Same | Mark::Gap => theme::QUIET,
         };
         Line::styled(format!("{} {}", line.mark.sign(), Ink { reveals: true }.text(&line.text).trim_end()), style)
@@ -161,6 +165,7 @@ mod tests {
         };
         assert_eq!(rows("- backups run at four"), ["- backups", "  run at", "  four"]);
         assert_eq!(rows("- 备份改在下午四点运行"), ["- 备份改在下", "  午四点运行"]);
+        assert_eq!(rows("备份改在下午，四点"), ["备份改在下", "午，四点"]);
         assert_eq!(rows("abcdefghijklmnop"), ["abcdefghijkl", "mnop"]);
     }
 
