@@ -12,7 +12,7 @@ use crate::budget::Gauge;
 use crate::error::Result;
 use crate::markdown::links::{self, LinkKind};
 use crate::review::{self, Context, Ledger, Review, Upkeep};
-use crate::runtime::Session;
+use crate::runtime::{Session, Trust};
 use crate::search::Corpus;
 use crate::store::{FOLDER, Operation};
 use crate::workspace::{File, Listed, Listing, Role, Workspace};
@@ -117,7 +117,7 @@ impl Engine {
         );
         files.clone_into(&mut self.parsed.lock().unwrap_or_else(PoisonError::into_inner));
 
-        let mut upkeep = self.upkeep(&files, &operations);
+        let mut upkeep = self.upkeep(&listing, &files, &operations);
         let is_sound = |file: &&Arc<File>| {
             listing
                 .position(&file.path)
@@ -152,7 +152,7 @@ impl Engine {
         }
     }
 
-    fn upkeep(&self, files: &[Arc<File>], operations: &[Operation]) -> Upkeep {
+    fn upkeep(&self, listing: &Listing, files: &[Arc<File>], operations: &[Operation]) -> Upkeep {
         let (store, root) = (self.store(), &self.workspace.root);
         let dream = store.last_dream();
         let last_dream = dream.as_ref().ok().copied().flatten().map(|dream| dream.at);
@@ -164,6 +164,7 @@ impl Engine {
                 .flat_map(|link| link.candidates(&file.path))
         });
         let trust = self.workspace.setup.trust();
+        let at_risk = self.trust_states(listing).into_iter().filter(|file| file.state == Trust::AtRisk);
         let is_ours = |file: &&Arc<File>| {
             let last =
                 operations.iter().find_map(|operation| store.written(operation, operation.file(&file.path)?).ok());
@@ -184,6 +185,7 @@ impl Engine {
             overwritten: self.overwritten(operations, files),
             present: targets.filter(|path| root.join(path).exists()).collect(),
             untrusted: files.iter().map(|file| file.path.clone()).filter(|path| trust.is_untrusted(path)).collect(),
+            at_risk: at_risk.map(|file| file.path).collect(),
             last_written_by_us: files
                 .iter()
                 .filter(|file| file.role() == Role::Topics)

@@ -62,6 +62,14 @@ pub enum Cue {
     History,
     Before,
     Former,
+    Today,
+    Soon,
+    Meal,
+    Permanent,
+    Constraint,
+    Consequence,
+    Correction,
+    Step,
 }
 
 /// The cues that a text has.

@@ -1,11 +1,16 @@
 //! Whether one statement repeats another, or overturns it.
 
+use super::context::LASTING;
 use super::statement::{Class, Statement, Token, Value, weight, words_in};
 use crate::markdown::cues::Cue;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Difference {
-    Value { old: String, new: String },
+    /// It is certain which value takes the place of which.
+    Value {
+        old: String,
+        new: String,
+    },
     Wording,
     Resolved,
     Negated,
@@ -76,7 +81,7 @@ impl Statement {
         if newer.is_question || self.subject.is_empty() {
             return None;
         }
-        if self.is_resolved_by(newer, setting) {
+        if self.is_resolved_by(newer, setting) || self.is_closed_by(newer) {
             return Some(Difference::Resolved);
         }
         let is_event = |side: &Self| side.cues.any(&[Cue::Activity, Cue::Past]) && !side.announces_change();
@@ -88,7 +93,10 @@ impl Statement {
         {
             return None;
         }
-        self.changed_value(newer, setting).or_else(|| self.changed_words(newer))
+        let is_replaced = || newer.announces_change() && self.is_replaced_in(newer);
+        self.changed_value(newer, setting)
+            .or_else(|| self.changed_words(newer))
+            .or_else(|| is_replaced().then_some(Difference::Wording))
     }
 
     fn is_resolved_by(&self, newer: &Self, setting: &[String]) -> bool {
@@ -111,6 +119,17 @@ impl Statement {
         let ends_alike = !broken.is_empty() && broken.last() == mended.last();
         (ends_alike && (foreign == 0.0 || is_named_whole && foreign <= 1.0))
             || (common >= 2.0 && (is_named_whole || foreign == 0.0 && common >= 0.6 * total(&broken)))
+    }
+
+    /// Whether `newer` closes the ticket that this statement describes. One that only cites the ticket stays.
+    fn is_closed_by(&self, newer: &Self) -> bool {
+        let [ticket] = &newer.tickets[..] else { return false };
+        let closes = newer.cues.any(&[Cue::Done, Cue::Resolved])
+            && !newer.cues.any(&[Cue::Open, Cue::Condition, Cue::Negation, Cue::Tentative]);
+        let stands = self.cues.any(&LASTING) || self.cues.any(&[Cue::Done, Cue::Resolved]);
+        let common = weight(self.subject.iter().filter(|word| newer.subject.contains(word)));
+        let describes_it = self.cues.any(&[Cue::Problem, Cue::Failing]) || common >= 4.0;
+        closes && !stands && describes_it && self.tickets.contains(ticket)
     }
 
     /// What a mark is said of: the words before it in its clause, or else those after it.
@@ -143,10 +162,30 @@ impl Statement {
                 let is_left_behind = newer.placed_values().any(|own| own.1 == old && is_passed(&own));
                 !newer.has_value(old) || newer.announces_change() && (is_left_behind || self.values().count() == 1)
             };
-            let mut olds = self.placed_values().filter(|(_, old)| old.class == new.class && is_given_up(old));
-            let (_, old) = olds.find(|&(old_at, _)| self.measures_the_same(old_at, newer, new_at, setting))?;
-            Some(Difference::Value { old: old.text.clone(), new: new.text.clone() })
+            let mut olds = self.placed_values().filter(|(_, old)| old.is_like(new) && is_given_up(old));
+            let (old_at, old) = olds.find(|&(old_at, _)| self.measures_the_same(old_at, newer, new_at, setting))?;
+            let is_certain = self.stands_alone(old_at) && newer.stands_alone(new_at) && !newer.qualifies(new_at, self);
+            Some(if is_certain {
+                Difference::Value { old: old.text.clone(), new: new.text.clone() }
+            } else {
+                Difference::Wording
+            })
         })
+    }
+
+    /// Whether the value at `at` is the only one of its kind, and no end of a range such as "9-5pm".
+    fn stands_alone(&self, at: usize) -> bool {
+        let Token::Value(value) = &self.tokens[at] else { return false };
+        let is_day = |value: &Value| matches!(value.class, Class::Date | Class::Weekday);
+        self.placed_values()
+            .filter(|(place, _)| *place != at)
+            .all(|(place, other)| !other.is_like(value) && (place.abs_diff(at) > 1 || is_day(other) != is_day(value)))
+    }
+
+    /// Whether the value at `at` comes with words that `older` lacks, such as "in the evening" or "a week".
+    fn qualifies(&self, at: usize, older: &Self) -> bool {
+        let near = at.saturating_sub(1)..self.clause_around(at).end;
+        words_in(&self.tokens[near]).any(|word| !older.subject.contains(word))
     }
 
     fn placed_values(&self) -> impl Iterator<Item = (usize, &Value)> {
@@ -168,7 +207,8 @@ impl Statement {
     /// Whether our value at `at` and the one at `new_at` in `newer` are values of one thing.
     fn measures_the_same(&self, at: usize, newer: &Self, new_at: usize, setting: &[String]) -> bool {
         let ours: Vec<&String> = self.subject.iter().chain(setting).collect();
-        let theirs: Vec<&String> = newer.subject.iter().chain(setting).collect();
+        // A later clause may be about something else: "..., and production stays as it is".
+        let theirs: Vec<&String> = words_in(&newer.tokens[..newer.clause_around(new_at).end]).chain(setting).collect();
         let (head, mut new_head) = (self.head(at), newer.head(new_at));
         // In "Sam moved the briefing to 8:00", Sam is no part of the thing.
         if let Some(mark) = newer.mark(&[Cue::Change]).filter(|mark| *mark < new_at) {
@@ -241,5 +281,35 @@ impl Statement {
         let starts_alike = self.subject.first() == newer.subject.first();
         let is_swap_of_names = are_names && weight(old) <= 2.0 && (kept >= 2.0 || is_one_word);
         (starts_alike && (is_swap_of_names || (kept >= 2.0 && is_one_word))).then_some(Difference::Wording)
+    }
+
+    /// Whether `newer` puts another person, supplier or tool in the place of the one that this statement names.
+    fn is_replaced_in(&self, newer: &Self) -> bool {
+        let Some(mark) = newer.mark(&[Cue::Change]) else { return false };
+        if self.cues.has(Cue::Negation) || self.values().any(|value| !newer.has_value(value)) {
+            return false;
+        }
+        let clause: Vec<&String> = words_in(&newer.tokens[newer.clause_around(mark)]).collect();
+        let arrived: Vec<&String> = clause.iter().copied().filter(|word| !self.subject.contains(word)).collect();
+        let is_gone = |word: &&String| {
+            !newer.subject.contains(word) || newer.former.contains(word) && !self.former.contains(word)
+        };
+        let gone: Vec<&String> = self.subject.iter().filter(is_gone).collect();
+        let is_name_in = |side: &Self, words: &[&String]| {
+            (1..=2).contains(&words.len()) && words.iter().all(|word| side.names.contains(word))
+        };
+        // "Bo Lind is our contact at Acme now". A name in the middle says whose contact it is.
+        let is_swap_of_names = is_name_in(self, &gone)
+            && is_name_in(newer, &arrived)
+            && gone.last().copied() == self.subject.last()
+            && weight(&self.subject) - total(&gone) >= 2.0
+            && clause.contains(&&self.subject[0]);
+        // "Boxes now come from Packwell, Kartonia was late": the old one is named only to give the reason.
+        let start = self.subject.iter().zip(&clause).take_while(|(ours, theirs)| ours == *theirs).count();
+        let is_explained_away = weight(&self.subject[..start]) >= 2.0
+            && weight(&self.subject[start..]) <= 2.5
+            && (0.5..=2.0).contains(&total(&arrived))
+            && self.subject.last().is_some_and(|last| !clause.contains(&last) && newer.subject.contains(last));
+        is_swap_of_names || is_explained_away
     }
 }

@@ -49,6 +49,8 @@ pub struct Upkeep {
     pub present: HashSet<String>,
     /// Files that OpenClaw's trust record marks.
     pub untrusted: HashSet<String>,
+    /// Start-up files that were edited since OpenClaw's agent wrote them, so that its next write marks them.
+    pub at_risk: Vec<String>,
     /// Files whose last change was memtend's.
     pub last_written_by_us: HashSet<String>,
 }

@@ -15,7 +15,10 @@ use crate::search::{Corpus, Match};
 use crate::workspace::{EntryRef, File, Fingerprint, Role};
 
 /// An entry with this score or more is preselected.
-pub const LIKELY: f32 = 1.0;
+pub const LIKELY: f32 = 1.2;
+
+/// Where few entries are likely, the best of a card is preselected down to this score.
+const PLAUSIBLE: f32 = 0.6;
 
 /// Below this score, an account of the day's work is folded.
 pub const NOTABLE: f32 = 0.6;
@@ -30,6 +33,8 @@ pub struct Scored<'a> {
     pub folded: Option<Fold>,
     /// It tells only of the day's work.
     pub is_chatter: bool,
+    /// It may be preselected: it is likely, or plausible and about more than its day.
+    pub is_eligible: bool,
     /// Like entries in the context's curated files, best first.
     pub like_curated: Vec<Match>,
     /// The curated entry that says all of it.
@@ -55,6 +60,7 @@ pub fn score<'a>(context: &Context<'a>) -> Vec<Scored<'a>> {
     weigh_echoes(&mut scored);
     for scored in scored.iter_mut().filter(|scored| scored.folded.is_some()) {
         scored.score -= 10.0;
+        scored.is_eligible = false;
     }
     scored
 }
@@ -100,8 +106,12 @@ fn by_itself<'a>(context: &Context<'a>, entry: EntryRef<'a>, is_transcript: bool
         || entry.task().is_some()
         || signals::is_event(entry, statement.cues)
         || entry.text().starts_with(|c: char| c.is_ascii_digit());
+    let is_plausible = signals.score >= PLAUSIBLE
+        && !is_of_the_day
+        && !statement.cues.any(&[Cue::Open, Cue::Failing, Cue::Tentative, Cue::Resolved]);
     Scored {
         entry,
+        is_eligible: !signals.is_fleeting && (signals.score >= LIKELY || is_plausible),
         fingerprint: entry.fingerprint(),
         score: signals.score,
         is_chatter: is_of_the_day && !is_lasting && signals.score < NOTABLE,
@@ -149,7 +159,7 @@ fn weigh_echoes(scored: &mut [Scored]) {
     let verdicts = (0..all.len()).into_par_iter().map(|index| {
         let is_said = matches!(all[index].folded, None | Some(Fold::Repeat));
         let like = if is_said { corpus.neighbours(index, 24) } else { Vec::new() };
-        let mut rivals = like.iter().take(if all[index].score >= LIKELY { 6 } else { 0 });
+        let mut rivals = like.iter().take(if all[index].is_eligible { 6 } else { 0 });
         let outdone = rivals.find_map(|rival| outdone_by(all, rival.index, index));
         let echoes: Vec<usize> =
             like.iter().filter(|found| found.similarity >= 0.42).map(|found| found.index).collect();
@@ -171,7 +181,7 @@ fn weigh_echoes(scored: &mut [Scored]) {
 fn outdone_by(all: &[Scored], rival: usize, index: usize) -> Option<Fold> {
     let (ours, theirs) = (&all[index].statement, &all[rival].statement);
     let is_overturned = rival > index && all[rival].folded.is_none() && ours.overturned_by(theirs, &[]).is_some();
-    let is_likely = all[rival].score >= LIKELY && all[rival].folded.is_none();
+    let is_likely = all[rival].is_eligible && all[rival].folded.is_none();
     let is_better = !theirs.is_reworded_by(ours) || (all[rival].score, rival) > (all[index].score, index);
     let is_repeated = is_likely && ours.is_reworded_by(theirs) && is_better;
     is_overturned.then_some(Fold::Superseded).or(is_repeated.then_some(Fold::Repeat))

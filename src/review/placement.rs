@@ -3,16 +3,19 @@
 use super::traits::{stem, title_of};
 use super::{Context, draft};
 use crate::markdown::cues::{self, Cue, Cues};
-use crate::markdown::{Form, Origin, syntax};
+use crate::markdown::{Document, Form, Origin, syntax};
 use crate::search::terms;
-use crate::workspace::{EntryRef, File, Role};
+use crate::workspace::{EntryRef, File, Role, templates};
 
 /// The section for entries that fit no other.
 const CATCH_ALL: &str = "Notes";
 
 /// The title of the section that `text` fits best. None for a file without sections.
 pub fn best_section(context: &Context, path: &str, text: &str) -> Option<String> {
-    let file = context.file(path).filter(|file| has_sections(file) && !file.is_log())?;
+    let Some(file) = context.file(path) else { return section_in_new_file(context, path, text) };
+    if !has_sections(&file.document) || file.is_log() {
+        return None;
+    }
     let sections = &file.document.sections;
     let mut fit = vec![0.0; sections.len()];
     let curated = context.curated();
@@ -24,7 +27,7 @@ pub fn best_section(context: &Context, path: &str, text: &str) -> Option<String>
         }
     }
     let (words, cues) = (terms(text), Cues::of(text));
-    let is_task = syntax::checkbox(syntax::without_bullet(text)).is_some();
+    let is_task = is_task(text);
     // A file with very many sections is judged by its entries alone.
     for (at, section) in sections.iter().enumerate().skip(1).take(200).filter(|(_, section)| section.level > 1) {
         let (title, title_cues) = (terms(&section.title), Cues::of(&section.title));
@@ -43,15 +46,48 @@ pub fn best_section(context: &Context, path: &str, text: &str) -> Option<String>
     let mut fitting: Vec<usize> = (1..sections.len()).filter(|&at| fit[at] >= 0.06).collect();
     fitting.sort_by(|&a, &b| fit[b].total_cmp(&fit[a]));
     let best = fitting.into_iter().find(|&at| takes_entries(file, at));
-    let general = || {
-        let is_general = |at: &usize| {
-            let title = &sections[*at].title;
-            sections[*at].level == 2 && terms(&cues::without(title, &[Cue::Generic])).is_empty()
-        };
-        let by_name = || file.document.section_titled("Recent context");
-        (1..sections.len().min(200)).filter(is_general).find(|&at| takes_entries(file, at)).or_else(by_name)
+    let is_tier = matches!(file.role(), Role::Now | Role::Active | Role::Reference);
+    let kinds = if is_tier { kinds_of(text, file.role() == Role::Active) } else { Vec::new() };
+    let by_title = || section_by_title(&file.document, &kinds, |at| takes_entries(file, at));
+    Some(best.or_else(by_title).map_or(CATCH_ALL, |at| &sections[at].title).to_owned())
+}
+
+/// A file that doesn't exist yet will start as its template.
+fn section_in_new_file(context: &Context, path: &str, text: &str) -> Option<String> {
+    let template = Some(Document::parse(templates::starting_text(path), Form::Markdown)).filter(has_sections)?;
+    let section =
+        section_by_title(&template, &kinds_of(text, path == context.listing.path_for(Role::Active)), |_| true);
+    Some(section.map_or(CATCH_ALL, |at| &template.sections[at].title).to_owned())
+}
+
+fn is_task(text: &str) -> bool {
+    syntax::checkbox(syntax::without_bullet(text)).is_some()
+}
+
+/// The cues of the headings that would suit `text` in a tier file, best first. Work in ACTIVE.md that is no habit is a project.
+fn kinds_of(text: &str, is_for_active: bool) -> Vec<Cue> {
+    let cues = Cues::of(text);
+    let is_habit = cues.any(&[Cue::Lesson, Cue::Rule, Cue::Preference, Cue::Recurring]);
+    let kinds = [
+        (is_task(text), Cue::Tasks),
+        (cues.has(Cue::Decision), Cue::Decision),
+        (cues.has(Cue::Project), Cue::Project),
+        (is_habit, Cue::Workflow),
+        (is_for_active, Cue::Project),
+    ];
+    kinds.into_iter().filter_map(|(applies, kind)| applies.then_some(kind)).collect()
+}
+
+/// The first open section for one of these kinds, or else one for anything.
+fn section_by_title(document: &Document, kinds: &[Cue], is_open: impl Fn(usize) -> bool) -> Option<usize> {
+    let titled = |fits: &dyn Fn(&str) -> bool| {
+        let mut main = document.sections.iter().enumerate().take(200).filter(|(_, section)| section.level == 2);
+        main.find(|(at, section)| fits(&section.title) && is_open(*at)).map(|(at, _)| at)
     };
-    Some(best.or_else(general).map_or(CATCH_ALL, |at| &sections[at].title).to_owned())
+    let of_kind = kinds.iter().find_map(|&kind| titled(&|title| Cues::of(title).has(kind)));
+    of_kind
+        .or_else(|| titled(&|title| terms(&cues::without(title, &[Cue::Generic])).is_empty()))
+        .or_else(|| document.section_titled("Recent context"))
 }
 
 /// Whether a new entry may go right under this heading.
@@ -74,9 +110,9 @@ fn is_pointer(entry: EntryRef) -> bool {
     entry.text().contains("moved to [")
 }
 
-fn has_sections(file: &File) -> bool {
-    let sections = &file.document.sections;
-    file.document.form == Form::Markdown && (sections.len() > 2 || sections.last().is_some_and(|last| last.level > 1))
+fn has_sections(document: &Document) -> bool {
+    let sections = &document.sections;
+    document.form == Form::Markdown && (sections.len() > 2 || sections.last().is_some_and(|last| last.level > 1))
 }
 
 pub fn archive_section(context: &Context, path: &str) -> Option<String> {
@@ -87,7 +123,7 @@ pub fn archive_section(context: &Context, path: &str) -> Option<String> {
         || file.document.sections.iter().filter(|section| section.level == 2).map(|section| section.title.as_str());
     let fitting =
         titles().find(|title| *title == month).or_else(|| titles().find(|title| Cues::of(title).has(Cue::Done)));
-    has_sections(file).then(|| fitting.unwrap_or(DEFAULT).to_owned())
+    has_sections(&file.document).then(|| fitting.unwrap_or(DEFAULT).to_owned())
 }
 
 /// The project or topic file that a log heading names, or else the long-term file.

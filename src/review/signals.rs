@@ -3,6 +3,7 @@
 use super::context::LASTING;
 use super::findings::looks_planted;
 use super::statement::Statement;
+use super::traits::is_fleeting;
 use crate::markdown::cues::{Cue, Cues, is_unspaced};
 use crate::markdown::{EntryKind, secrets, syntax};
 use crate::workspace::EntryRef;
@@ -11,6 +12,8 @@ use crate::workspace::EntryRef;
 #[derive(Default)]
 pub struct Signals {
     pub score: f32,
+    /// It matters only for a day or two.
+    pub is_fleeting: bool,
     reasons: Vec<(f32, &'static str)>,
 }
 
@@ -51,13 +54,13 @@ pub fn of(entry: EntryRef, statement: &Statement, over: Cues) -> Signals {
     let label = syntax::leading_label(text).map(|(label, _)| Cues::of(label));
     let marked = label.unwrap_or_default() | over;
     let is_event = is_event(entry, cues);
-    let mut signals = Signals::default();
+    let mut signals = Signals { is_fleeting: is_fleeting(text, cues), ..Signals::default() };
 
     let kinds = [
-        (Cue::Lesson, 1.9, "is marked as a lesson", "sounds like a lesson"),
-        (Cue::Decision, 1.7, "is marked as a decision", "sounds like a decision"),
-        (Cue::Preference, 1.7, "is marked as feedback or a preference", "sounds like a preference"),
-        (Cue::Rule, 1.5, "is marked as a rule", "sounds like a rule"),
+        (Cue::Lesson, 2.1, "is marked as a lesson", "sounds like a lesson"),
+        (Cue::Decision, 1.9, "is marked as a decision", "sounds like a decision"),
+        (Cue::Preference, 1.9, "is marked as feedback or a preference", "sounds like a preference"),
+        (Cue::Rule, 1.7, "is marked as a rule", "sounds like a rule"),
     ];
     // One kind is the signal. A second adds little.
     let mut is_first = true;
@@ -66,7 +69,7 @@ pub fn of(entry: EntryRef, statement: &Statement, over: Cues) -> Signals {
     }
     for (cue, .., reason) in kinds.into_iter().filter(|kind| cues.has(kind.0) && !marked.has(kind.0)) {
         let is_in_passing = cue == Cue::Rule && is_event;
-        signals.tell(true, if std::mem::take(&mut is_first) && !is_in_passing { 1.15 } else { 0.4 }, reason);
+        signals.tell(true, if std::mem::take(&mut is_first) && !is_in_passing { 1.3 } else { 0.4 }, reason);
     }
 
     let is_passing = is_event || statement.is_question || cues.any(&[Cue::Tentative, Cue::Open, Cue::Failing]);
@@ -76,7 +79,7 @@ pub fn of(entry: EntryRef, statement: &Statement, over: Cues) -> Signals {
         || text.contains(['/', '@'])
         || text.contains(is_unspaced);
     let is_plain_fact = cues.has(Cue::Fact) && states && is_concrete;
-    signals.tell(is_plain_fact, 1.05, "says how something is set up");
+    signals.tell(is_plain_fact, 1.2, "says how something is set up");
     signals.weigh(!is_plain_fact && (cues.has(Cue::Fact) || states), 0.35);
     signals.tell((cues | over).has(Cue::Cause), 0.45, "gives a cause or a fix");
     signals.tell(cues.has(Cue::Change), 0.35, "tells of a change");
@@ -84,6 +87,10 @@ pub fn of(entry: EntryRef, statement: &Statement, over: Cues) -> Signals {
     signals.tell(cues.has(Cue::Wish), 0.3, "says what someone wants");
     signals.tell(text.starts_with("**") || text.starts_with("__"), 0.3, "has a bold label");
     signals.tell(text.contains('`') && entry.kind != EntryKind::Code, 0.4, "names a command or a setting");
+    signals.tell(cues.has(Cue::Permanent) && !cues.any(&LASTING), 0.5, "holds from now on");
+    if !is_passing && !text.starts_with(|c: char| c.is_ascii_digit()) {
+        weigh_general_truth(&mut signals, statement);
+    }
 
     let length = statement.length();
     let digits = text.bytes().filter(u8::is_ascii_digit).count();
@@ -100,7 +107,25 @@ pub fn of(entry: EntryRef, statement: &Statement, over: Cues) -> Signals {
     signals.weigh(over.has(Cue::Routine), -0.3);
     signals.weigh(matches!(entry.kind, EntryKind::Code | EntryKind::Table) || text.starts_with('>'), -0.7);
     signals.weigh(!secrets::find(text).is_empty(), -1.5);
+    signals.weigh(signals.is_fleeting, -2.5);
+    // That a problem is gone ends an entry, and seldom makes one.
+    signals.weigh(cues.any(&[Cue::Resolved, Cue::Done]) && !sounds_lasting && !cues.has(Cue::Cause), -0.4);
     signals.weigh(looks_planted(text), -4.0);
     signals.weigh(entry.task().is_some(), -5.0);
     signals
+}
+
+/// Most keepers have no label. They are whole sentences in the present tense, on what holds and what follows from it.
+fn weigh_general_truth(signals: &mut Signals, statement: &Statement) {
+    let (cues, length) = (statement.cues, statement.length());
+    if length < 3.5 {
+        return;
+    }
+    let draws_conclusion = cues.any(&[Cue::Consequence, Cue::Condition]);
+    signals.tell(length >= 5.0, 0.25, "tells how things are");
+    signals.weigh(length >= 8.0, 0.15);
+    signals.tell(cues.any(&[Cue::Constraint, Cue::Negation]), 0.4, "says what can or can't be done");
+    signals.tell(draws_conclusion, 0.3, "gives a condition or a consequence");
+    signals.tell(cues.has(Cue::Correction), 0.25, "corrects an expectation");
+    signals.weigh(!statement.names.is_empty(), 0.1);
 }

@@ -32,6 +32,15 @@ pub struct Value {
     key: String,
 }
 
+impl Value {
+    /// Whether one could take the other's place. Version 1.9 may become 1.10.2.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let is_version =
+            |value: &Self| matches!(value.class, Class::Number | Class::Dotted) && value.text.contains('.');
+        self.class == other.class || (is_version(self) && is_version(other))
+    }
+}
+
 impl PartialEq for Value {
     fn eq(&self, other: &Self) -> bool {
         self.class == other.class && self.key == other.key
@@ -59,6 +68,8 @@ pub struct Statement {
     pub former: Vec<String>,
     /// The number that names its subject, as in "Batch 102 gave 120 bottles".
     pub serial: Option<String>,
+    /// The tickets that it names, such as `OPS-12` or `#431`.
+    pub tickets: Vec<String>,
     pub cues: Cues,
     pub is_question: bool,
 }
@@ -77,13 +88,14 @@ impl Statement {
         let tokens = tokens(&folded);
         let former = if cues.has(Cue::Former) { cues::spans(&folded, Cue::Former) } else { Vec::new() };
         let after_former = former.into_iter().filter_map(|span| words(&folded[span.end..]).into_iter().next());
-        let (names, former) = (names(text), after_former.take(3).collect());
+        let (names, former) = (names(text, cues.has(Cue::Change)), after_former.take(3).collect());
         Self {
             subject: words_in(&tokens).cloned().collect(),
             tokens,
             names,
             former,
             serial: serial(text),
+            tickets: tickets(text),
             cues,
             is_question,
         }
@@ -114,14 +126,31 @@ impl Statement {
     }
 }
 
-fn names(text: &str) -> Vec<String> {
+fn names(text: &str, has_change: bool) -> Vec<String> {
     let is_name = |word: &&str| {
         let is_identifier =
             word.is_ascii() && word.trim_matches(|c: char| !c.is_alphanumeric()).contains(['-', '.', '/', '_']);
         is_identifier || word.contains(char::is_uppercase)
     };
-    let written_so = text.split(|c: char| c.is_whitespace() || cues::is_unspaced(c)).skip(1).filter(is_name);
+    // Any sentence starts with a capital, so the first word needs more to be a name: "Bo Lind", "Bo is now ...".
+    let mut following = text.split_whitespace().skip(1);
+    let opens_with_name = following.clone().next().is_some_and(|second| second.starts_with(char::is_uppercase))
+        || (has_change && following.by_ref().take(2).any(|word| cues::is_only(word, Cue::Change)));
+    let pieces = text.split(|c: char| c.is_whitespace() || cues::is_unspaced(c));
+    let written_so = pieces.skip(usize::from(!opens_with_name)).filter(is_name);
     written_so.chain(text.split('`').skip(1).step_by(2)).flat_map(words).collect()
+}
+
+fn tickets(text: &str) -> Vec<String> {
+    let is_ticket = |word: &&str| {
+        let prefix = word.trim_end_matches(|c: char| c.is_ascii_digit());
+        let is_project = |key: &str| key.len() > 1 && key.bytes().all(|byte| byte.is_ascii_uppercase());
+        prefix.len() < word.len() && (prefix == "#" || prefix.strip_suffix('-').is_some_and(is_project))
+    };
+    text.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '#' | '-'))
+        .filter(is_ticket)
+        .map(Into::into)
+        .collect()
 }
 
 fn serial(text: &str) -> Option<String> {

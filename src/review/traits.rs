@@ -2,6 +2,8 @@
 
 use super::context::cues_over;
 use super::draft::plain_title;
+use super::signals::is_past_verb;
+use super::statement::{weight, without_stamp, words};
 use crate::markdown::cues::{self, Cue, Cues};
 use crate::markdown::syntax::{self, Task};
 use crate::markdown::{EntryKind, Origin, lines};
@@ -32,7 +34,8 @@ pub(super) fn has_open_task(entry: EntryRef) -> bool {
 /// A check mark alone is not enough: agents also use it for "verified" and "allowed".
 pub(super) fn is_finished(entry: EntryRef) -> bool {
     let line = entry.text().lines().next().unwrap_or_default().trim_end();
-    let is_struck = line.starts_with("~~") && line.ends_with("~~");
+    let is_struck =
+        line.strip_prefix("~~").and_then(|rest| rest.rsplit_once("~~")).is_some_and(|(_, note)| confirms_end(note));
     let is_labelled = syntax::leading_label(line).is_some_and(|(label, _)| cues::is_only(label, Cue::Done));
     let mut headings = entry.titles().take(1).chain(lead_in(entry));
     let is_listed_as_done = headings.any(|title| cues::is_only(&plain_title(title), Cue::Done));
@@ -40,6 +43,39 @@ pub(super) fn is_finished(entry: EntryRef) -> bool {
     let is_ticked = line.contains('✅') && (says_done(line) || is_ticked_task);
     let is_marked = is_struck || is_labelled || is_listed_as_done || is_ticked || ends_with_done(line);
     (entry.task() == Some(Task::Done) || is_marked) && !has_open_task(entry)
+}
+
+/// Whether the note after struck text leaves it finished. "~~Monday~~ moved to Friday" is a correction.
+fn confirms_end(note: &str) -> bool {
+    let cues = Cues::of(note);
+    let tells_outcome = cues.any(&[Cue::Done, Cue::Resolved, Cue::Activity, Cue::Past])
+        || note.split(|c: char| !c.is_alphabetic()).any(is_past_verb);
+    let goes_on = cues.any(&[Cue::Open, Cue::Change, Cue::Negation, Cue::Problem, Cue::Soon]);
+    !without_stamp(note).contains(char::is_alphanumeric) || (tells_outcome && !goes_on)
+}
+
+/// It matters for a day or two, whatever else it sounds like. `cues` are those of `text`.
+pub(super) fn is_fleeting(text: &str, cues: Cues) -> bool {
+    // A longer text has more to say than its one mention of tomorrow.
+    const LONGEST: f32 = 12.0;
+    let is_one_meal = cues.has(Cue::Meal)
+        && cues.any(&[Cue::Decision, Cue::Lesson])
+        && !cues.any(&[Cue::Preference, Cue::Rule, Cue::Negation, Cue::Constraint, Cue::Fact]);
+    let is_for_today = || cues.has(Cue::Today) && !cues.any(&[Cue::Cause, Cue::Fact]) && !is_settled_today(text);
+    !cues.any(&[Cue::Permanent, Cue::Recurring])
+        && (cues.has(Cue::Soon) || is_one_meal || is_for_today())
+        && weight(&words(text)) <= LONGEST
+}
+
+/// In "Decided today: ...", the day is that of the decision and not of its matter.
+fn is_settled_today(text: &str) -> bool {
+    let folded = cues::fold(text);
+    cues::hits(&folded).iter().filter(|(found, _)| found.any(&[Cue::Decision, Cue::Lesson])).any(|(_, word)| {
+        cues::spans(&folded, Cue::Today).iter().any(|day| {
+            let between = folded.get(word.end.min(day.end)..word.start.max(day.start)).unwrap_or_default();
+            between.chars().count() <= 6 && !between.contains(':')
+        })
+    })
 }
 
 /// "Finish the audit" is not finished: the word has to stand apart, as in "Audit (done)".

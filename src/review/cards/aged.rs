@@ -4,7 +4,7 @@ use crate::markdown::cues::{Cue, Cues};
 use crate::markdown::dates;
 use crate::review::context::LASTING;
 use crate::review::proposal::rank;
-use crate::review::traits::{has_open_task, is_standing};
+use crate::review::traits::{has_open_task, is_fleeting, is_standing};
 use crate::review::{Change, Context, Fold, Kind, Proposal, draft};
 use crate::workspace::{EntryRef, Role};
 
@@ -35,7 +35,8 @@ pub fn entries<'a>(context: &'a Context) -> impl Iterator<Item = Proposal> + 'a 
 pub fn archived<'a>(context: &'a Context) -> impl Iterator<Item = Proposal> + 'a {
     context.entries_in([Role::Archive]).filter(|entry| !entry.is_machine_written()).filter_map(|entry| {
         let age = age_over(context, entry, context.ages.archive_days)?;
-        if !Cues::of(entry.text()).any(&LASTING) {
+        let cues = Cues::of(entry.text());
+        if !cues.any(&LASTING) || is_fleeting(entry.text(), cues) {
             let reason = format!("It has been in the archive for {age} days, and stays there if you dismiss this.");
             return Some(Proposal {
                 folded: Some(Fold::Old),

@@ -12,25 +12,58 @@ use crate::workspace::{EntryRef, Fingerprint, Role};
 /// Few sections are worth keeping whole.
 const MOST_PRESELECTED: usize = 3;
 
+/// About as many entries as a person weighs in one sitting.
+const WANTED: usize = 20;
+
 pub fn sections(context: &Context, scored: &[Scored], covered: &HashSet<Fingerprint>) -> Vec<Proposal> {
     let unreviewed: Vec<&Scored> = scored.iter().filter(|scored| !covered.contains(&scored.fingerprint)).collect();
     let mut twins: HashMap<(Fingerprint, &str), usize> = HashMap::default();
-    let sections = unreviewed.chunk_by(|a, b| a.entry.path() == b.entry.path() && a.entry.section == b.entry.section);
+    let sections = unreviewed.chunk_by(|a, b| share_section(a, b));
     let numbered = sections.map(|section| {
         let earlier = twins.entry((section[0].fingerprint, section[0].entry.heading())).or_default();
         (section, std::mem::replace(earlier, *earlier + 1))
     });
-    numbered.collect::<Vec<_>>().par_iter().map(|(section, twin)| card(context, section, *twin)).collect()
+    let runners_up = runners_up(scored, covered);
+    numbered.collect::<Vec<_>>().par_iter().map(|(section, twin)| card(context, section, *twin, &runners_up)).collect()
 }
 
-fn card(context: &Context, section: &[&Scored], twin: usize) -> Proposal {
+fn share_section(a: &Scored, b: &Scored) -> bool {
+    a.entry.path() == b.entry.path() && a.entry.section == b.entry.section
+}
+
+/// The entries of a section that are preselected on their own merit, best first.
+fn likely<'s, 'a>(section: impl Iterator<Item = &'s Scored<'a>>) -> Vec<&'s Scored<'a>> {
+    let mut likely: Vec<_> = section.filter(|scored| scored.is_eligible && scored.score >= LIKELY).collect();
+    likely.sort_by(|a, b| b.score.total_cmp(&a.score));
+    let bar = likely.first().map_or(LIKELY, |best| best.score - 1.0);
+    likely.into_iter().take_while(|scored| scored.score >= bar).take(MOST_PRESELECTED).collect()
+}
+
+/// The best entries of the sections with no likely one, as many as are wanted.
+/// Reviewed entries use up their places, or each decision would bring up a weaker entry.
+fn runners_up(scored: &[Scored], covered: &HashSet<Fingerprint>) -> HashSet<Fingerprint> {
+    let is_promoted = |scored: &&Scored| scored.folded == Some(Fold::Known) && covered.contains(&scored.fingerprint);
+    let mut taken = scored.iter().filter(is_promoted).count();
+    let mut bests = Vec::new();
+    for section in scored.chunk_by(share_section) {
+        match likely(section.iter()).len() {
+            0 => bests
+                .extend(section.iter().filter(|scored| scored.is_eligible).max_by(|a, b| a.score.total_cmp(&b.score))),
+            count => taken += count,
+        }
+    }
+    bests.sort_by(|a, b| b.score.total_cmp(&a.score));
+    bests.iter().take(WANTED.saturating_sub(taken)).map(|scored| scored.fingerprint).collect()
+}
+
+fn card(context: &Context, section: &[&Scored], twin: usize, runners_up: &HashSet<Fingerprint>) -> Proposal {
     let first = section[0].entry;
-    let mut ranked = section.to_vec();
-    ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
-    let best = ranked[0];
-    let is_likely = |scored: &&&Scored| scored.score >= LIKELY && scored.score >= best.score - 1.0;
-    let mut keepers: Vec<EntryRef> =
-        ranked.iter().filter(is_likely).take(MOST_PRESELECTED).map(|scored| scored.entry).collect();
+    let mut selected = likely(section.iter().copied());
+    selected.extend(section.iter().find(|scored| scored.is_eligible && runners_up.contains(&scored.fingerprint)));
+    let highest =
+        section.iter().copied().fold(section[0], |best, next| if next.score > best.score { next } else { best });
+    let best = selected.first().copied().unwrap_or(highest);
+    let mut keepers: Vec<EntryRef> = selected.iter().map(|scored| scored.entry).collect();
     keepers.sort_by_key(|entry| entry.index);
 
     let chatter = section.iter().filter(|scored| scored.is_chatter || scored.folded.is_some()).count();
@@ -44,6 +77,7 @@ fn card(context: &Context, section: &[&Scored], twin: usize) -> Proposal {
         (Some(fold), _) => format!("It is folded, since it is {fold}."),
         (None, [only]) if !keepers.is_empty() => format!("It {only}."),
         (None, [first, second, ..]) if !keepers.is_empty() => format!("It {first}, and {second}."),
+        (None, []) if !keepers.is_empty() => "It may hold for longer than its day.".into(),
         (None, _) => "Nothing here stands out.".into(),
     };
     let title = draft::topics(first).take(2).collect::<Vec<_>>().into_iter().rev().collect::<Vec<_>>().join(" › ");

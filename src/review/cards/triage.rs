@@ -7,7 +7,7 @@ use crate::markdown::links;
 use crate::markdown::syntax::Task;
 use crate::review::context::LASTING;
 use crate::review::proposal::rank;
-use crate::review::traits::{has_open_task, is_finished, says_done};
+use crate::review::traits::{has_open_task, is_finished, is_fleeting, says_done};
 use crate::review::{Context, Draft, Kind, Proposal, draft};
 use crate::workspace::{EntryRef, Fingerprint, Role};
 
@@ -37,15 +37,17 @@ impl Destination {
 
 pub fn suggestion(context: &Context, entry: EntryRef) -> (Destination, &'static str) {
     let cues = Cues::of(entry.text());
+    let is_lasting = cues.any(&LASTING) && !is_fleeting(entry.text(), cues);
     let has_memory = context.listing.with_role(Role::Memory).next().is_some();
     let is_stale = || {
         passed_deadline(entry, context.today()).is_some()
-            || (!cues.any(&LASTING) && age_over(context, entry, context.ages.now_days).is_some())
+            || (!is_lasting && age_over(context, entry, context.ages.now_days).is_some())
     };
     match () {
         () if has_open_task(entry) => (Destination::Now, "It is an open task."),
         () if is_finished(entry) => (Destination::Done, "It is finished."),
         () if is_stale() => (Destination::Done, "Its day has passed."),
+        () if cues.any(&LASTING) && !is_lasting => (Destination::Now, "It matters only for a day or two."),
         () if cues.has(Cue::Preference) && has_memory => {
             (Destination::Memory, "It is a preference, which every session needs.")
         }
@@ -74,6 +76,13 @@ pub fn triage(context: &Context, entry: EntryRef, destination: Destination, reas
                 if entry.task() == Some(Task::Open) { archived.text.replacen("[ ]", "[x]", 1) } else { archived.text };
             Draft { text, ..archived }
         }
+        // Without a heading of its own, it would seem to belong to whatever the agent logged last.
+        Destination::Log => Draft {
+            section: Some(format!("From {}", entry.file.name())),
+            text: draft::carried(context, entry, &path),
+            path: path.clone(),
+            replaces: None,
+        },
         _ => draft::placed(context, path.clone(), draft::carried(context, entry, &path)),
     };
     let id = Proposal::about(Kind::Triage, entry, "", "").id;

@@ -209,8 +209,22 @@ fn amended(context: &Context, old: EntryRef, newer: EntryRef, difference: &Diffe
         (word.len() > 1 && word.chars().all(|c| c.is_ascii_uppercase())).then(|| cues::fold(word))
     };
     let keeps_unit = unit(newer.text(), new).is_none_or(|new_unit| unit(text, was) == Some(new_unit));
+    let keeps_currency = newer.text().matches(['€', '$', '£', '¥', '₽']).all(|sign| text.contains(sign));
     let has_secret = !crate::markdown::secrets::find(newer.text()).is_empty();
     let stamp = newer.date().map(|day| format!(" ({day})")).unwrap_or_default();
-    (is_only_change && is_plain && keeps_unit && !starts_with_date && !has_secret)
+    (is_only_change
+        && is_plain
+        && keeps_unit
+        && keeps_currency
+        && !is_step(newer.text(), new)
+        && !starts_with_date
+        && !has_secret)
         .then(|| context.as_entry(old.path(), &format!("{}{stamp}", text.replacen(was, new, 1))))
+}
+
+/// "Went up by €50" doesn't make it €50.
+fn is_step(text: &str, value: &str) -> bool {
+    let before = cues::fold(text.split_once(value).map_or("", |(before, _)| before));
+    let end = before.trim_end_matches(|c: char| !c.is_alphanumeric()).len();
+    !value.contains(':') && cues::spans(&before, Cue::Step).iter().any(|word| word.end == end)
 }

@@ -1,4 +1,4 @@
-//! Budgets, backups, the nightly run and the disk.
+//! Budgets, OpenClaw's trust record, backups, the nightly run and the disk.
 
 use chrono::{DateTime, TimeDelta, Utc};
 
@@ -6,6 +6,7 @@ use crate::budget::{FileGauge, Level, Meter};
 use crate::markdown::grouped;
 use crate::review::finding::Found;
 use crate::review::{Code, Context, Finding};
+use crate::runtime::is_guarded;
 use crate::workspace::Role;
 
 /// A nightly job may be this late before it counts as missed.
@@ -13,12 +14,18 @@ const OVERDUE: TimeDelta = TimeDelta::hours(36);
 const LOW_DISK_BYTES: u64 = 200 << 20;
 
 pub fn all(context: &Context) -> impl Iterator<Item = Found> {
-    over_budget(context).into_iter().chain(schedule(context)).chain(low_disk(context)).map(Finding::unfixed)
+    over_budget(context)
+        .into_iter()
+        .chain(trust(context))
+        .chain(schedule(context))
+        .chain(low_disk(context))
+        .map(Finding::unfixed)
 }
 
 fn over_budget(context: &Context) -> Vec<Finding> {
     let gauge = context.gauge;
-    let of_files = gauge.files.iter().filter(|file| file.level() > Level::Ok).map(|file| over_cap(context, file));
+    let is_too_full = |file: &&FileGauge| file.level() > Level::Ok && !is_distrusted(context, &file.path);
+    let of_files = gauge.files.iter().filter(is_too_full).map(|file| over_cap(context, file));
     let whole = |meter: Meter, what: &str, unit: &str, remedy: &str| {
         let message = format!("{what} at {}% of the limit ({meter} {unit})", meter.percent());
         let finding = Finding::new(Code::OverBudget, ".", 1, &format!("{} {what}", meter.level()), message, remedy);
@@ -51,6 +58,26 @@ fn over_cap(context: &Context, file: &FileGauge) -> Finding {
     };
     let (line, about) = (file.hidden.first().map_or(1, |lines| lines.0), format!("{} {}", file.level(), file.state));
     Finding::new(Code::OverBudget, &file.path, line, &about, message, remedy).critical_if(file.loses_text())
+}
+
+fn is_distrusted(context: &Context, path: &str) -> bool {
+    is_guarded(path) && context.upkeep.untrusted.contains(path)
+}
+
+/// A start-up file that OpenClaw leaves out, or soon will, is lost to the agent whatever its size.
+fn trust(context: &Context) -> Vec<Finding> {
+    let excluded = context.upkeep.untrusted.iter().filter(|path| is_distrusted(context, path)).map(|path| {
+        let message = "OpenClaw marks it untrusted, and leaves it out of the prompt";
+        let remedy = "Read it for text that isn't yours. OpenClaw has no reset for the mark, and no edit lifts it.";
+        Finding::new(Code::OverBudget, path, 1, "untrusted", message, remedy)
+    });
+    let at_risk = context.upkeep.at_risk.iter().map(|path| {
+        let message = "it was edited from outside, so the agent's next write makes OpenClaw drop it from the prompt";
+        let remedy =
+            "Bring back the exact text that the agent last wrote: `memtend undo` does, if the edit was memtend's.";
+        Finding::new(Code::OverBudget, path, 1, "at risk", message, remedy)
+    });
+    excluded.chain(at_risk).map(|finding| finding.critical_if(true)).collect()
 }
 
 /// Nobody who hasn't asked for the nightly run is nagged about it.

@@ -26,6 +26,14 @@ fn changed_values() {
             ("The morning briefing is at 07:30", "Sam asked to move the morning briefing to 08:00"),
             ("The package manager is npm", "Switched the package manager from npm to pnpm"),
             ("The email digest is enabled", "Disabled the email digest"),
+            ("The build image has Node 20.9", "The build image now has Node 22.1.3"),
+            ("- Test Redis is 6.2\n- Live Redis is 6.2", "Test Redis is now 7.4, live follows in May"),
+            ("The account manager at Acme is Ida Berg", "Tom Reyes is now the account manager at Acme"),
+            ("Boxes come from Kartonia", "Boxes now come from Packwell, Kartonia was late too often"),
+            ("纸箱供应商是华丰", "纸箱供应商改用永兴，华丰太慢"),
+            ("Unser Steuerberater in Bonn ist Jan Roth", "Eva Kern ist jetzt unser Steuerberater in Bonn"),
+            ("Choir practice is Mondays at 18:00", "Choir practice moved to Thursdays at 19:30"),
+            ("小明的游泳课在每周二下午4点", "教练说小明的游泳课改到周四晚上6点"),
             ("Sam lives in Lisbon", "Sam moved to Porto"),
             ("默认模型是 qwen-max", "默认模型换成 glm-5"),
             ("Ann prefers dark mode", "Ann now prefers light mode"),
@@ -49,6 +57,9 @@ fn changed_values() {
             ("Staging is on port 8443", "Production is now on port 443"),
             ("The staging server uses port 8443", "The staging database now uses port 5433"),
             ("Batch 101 gave 90 bottles", "Batch 102 gave 120 bottles"),
+            ("The account manager at Acme is Ida Berg", "Tom Reyes is now the account manager at Globex"),
+            ("The account manager at Acme is Ida Berg", "The account manager at Acme now answers faster"),
+            ("Boxes come from Kartonia", "Labels now come from Packwell, Kartonia was late too often"),
             ("Ann has 2 dogs", "Ann now has 3 cats"),
             ("Ann prefers tea", "Ann now works at Acme"),
             ("Invoice 1041 goes to Acme", "Invoice 1042 goes to Acme"),
@@ -72,6 +83,12 @@ fn resolved_problems() {
             ("Git push to origin is still failing", "Fixed git push: the key had expired"),
             ("The stock sync is broken", "Fixed the stock sync by dropping the photos"),
             ("The mail server is down", "Mail server is back up"),
+            ("The login test is flaky", "The login test is no longer flaky"),
+            ("Search crashes on empty input (OPS-41)", "OPS-41 is closed"),
+            ("扫码枪用不了", "换线后扫码枪能用了"),
+            ("Die Zahlung an Roth steckt fest", "Die Bank hat die Zahlung an Roth freigegeben"),
+            ("Сайт зависает", "Сайт больше не зависает"),
+            ("プリンターが使えない", "プリンターが使えるようになった"),
             ("推送仍然失败", "推送已修复"),
             ("プッシュがまだ失敗する", "プッシュは修正済み"),
             ("Синхронизация всё ещё не работает", "Синхронизация исправлена"),
@@ -81,6 +98,12 @@ fn resolved_problems() {
             ("push still failing", "push not fixed yet"),
             ("push still failing", "Fixed the push notification icon"),
             ("push still failing", "login fixed"),
+            ("Search crashes on empty input (OPS-41)", "OPS-42 is closed"),
+            ("Search crashes on empty input (OPS-41)", "OPS-41 is not closed"),
+            ("Releases are signed by Ann (OPS-41)", "OPS-41 is closed"),
+            ("The side road is blocked", "The side road is closed"),
+            ("扫码枪用不了", "扫码枪又不能用了"),
+            ("Die Zahlung an Roth steckt fest", "Die Zahlung an Roth wurde nicht freigegeben"),
             ("If the push fails, rotate the key", "push fixed"),
             ("Payment errors have a file of their own", "Fixed payment errors"),
             ("The staging deploy is broken", "Production deploy fixed"),
@@ -97,6 +120,25 @@ fn an_update_keeps_what_else_the_entry_says() {
     let cards = updates("Backups run at 14:00 UTC and go to the vault (2026-01-05)", "backup now runs at 16:00");
     assert_eq!(cards[0].text(), "- Backups run at 16:00 UTC and go to the vault (2026-04-19)");
     assert_eq!(cards[0].reason, "memory/2026-04-19.md:1 says 16:00 where MEMORY.md:1 (2026-01-05) says 14:00.");
+}
+
+#[test]
+fn an_uncertain_value_is_never_spliced_in() {
+    for (old, newer) in [
+        ("The desk is open 08:00-17:00", "The desk is now open until 19:00"),
+        ("The desk is open 9-5pm", "The desk is now open until 7pm"),
+        ("Backups run at 14:00", "Backups now run 14:00-16:00"),
+        ("Office rent is €900", "Office rent went up by €50"),
+        ("Office rent is €900", "Office rent is now $950"),
+        ("Office rent is €900 a month", "Office rent is now €250 a week"),
+        ("仓库开放时间 8:00-17:00", "仓库开放时间延长到19:00"),
+        ("仓库盘点在上午9点", "仓库盘点改到晚上8点"),
+        ("Склад открыт 8:00–17:00", "Склад теперь открыт до 19:00"),
+        ("Das Lager öffnet 8:00 bis 17:00", "Das Lager öffnet jetzt bis 19:00"),
+    ] {
+        let drafts: Vec<String> = updates(old, newer).iter().map(|card| card.text().to_owned()).collect();
+        assert_eq!(drafts, [format!("- {newer} (2026-04-19)")]);
+    }
 }
 
 #[test]

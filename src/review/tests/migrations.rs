@@ -9,6 +9,10 @@ fn finished_tasks() {
         &[
             "[x] Order envelopes",
             "~~Order envelopes~~",
+            "~~Order envelopes~~ ordered on Monday",
+            "~~订信封~~ 周一订好了",
+            "~~Umschläge bestellen~~ gestern erledigt",
+            "~~Заказать конверты~~ заказал в среду",
             "DONE: order envelopes",
             "Order envelopes (done)",
             "# Now\n## Tasks\n- ✅ Order envelopes",
@@ -21,6 +25,9 @@ fn finished_tasks() {
         &[
             "[ ] Order envelopes",
             "[x] Move house\n  - [ ] Tell the bank",
+            "~~Order envelopes~~ still waiting for the price",
+            "~~Meet on Monday~~ moved to Friday",
+            "~~Ann~~ Bo orders the envelopes",
             "✅ Backups verified",
             "# Now\n## Tasks\n- ✅ Allowed to push to main",
             "Get the import done",
@@ -134,6 +141,7 @@ fn triage_suggests_a_destination() {
             ("Decided: one supplier only", REFERENCE),
             ("Website project: the design is half there", ACTIVE),
             ("Restarted the printer", "memory/2026-04-20.md"),
+            ("Important: take the keys tomorrow", NOW),
             ("导入已完成", ARCHIVE),
             ("方針：仕入先は一社", REFERENCE),
             ("Проект сайта: дизайн в работе", ACTIVE),
@@ -143,6 +151,41 @@ fn triage_suggests_a_destination() {
             ("Deploy when the build is done", ARCHIVE),
             ("The import is half done", ARCHIVE),
             ("Saving the text to `memory/projects/club.md`", ACTIVE),
+        ],
+    );
+}
+
+#[test]
+fn a_note_finds_its_section_whether_or_not_the_file_exists() {
+    for (note, path, section) in [
+        ("Website project: the design is half there", ACTIVE, "Projects"),
+        ("Проект сайта: дизайн в работе", ACTIVE, "Projects"),
+        ("Decided: one supplier only", "memory/tiers/REFERENCE.md", "Decisions"),
+        ("方針：仕入先は一社", "memory/tiers/REFERENCE.md", "Decisions"),
+        ("Lesson: oil the press first", "memory/tiers/REFERENCE.md", "Patterns"),
+        ("[ ] Finish the import", NOW, "Tasks"),
+        ("Import noch nicht fertig", NOW, "Recent context"),
+        ("Restarted the printer", "memory/2026-04-20.md", "From NEXT.md"),
+    ] {
+        let (note, template) = (bullet(note), crate::workspace::templates::starting_text(path));
+        let files = [("memory/tiers/NEXT.md", note.as_str()), (path, &template)];
+        for files in [&files[..1], &files] {
+            let draft = cards(Kind::Triage, files)[0].draft.clone().unwrap();
+            assert_eq!((&*draft.path, draft.section.as_deref()), (path, Some(section)), "{note}");
+        }
+    }
+}
+
+#[test]
+fn only_what_lasts_moves_on_from_the_archive() {
+    check(
+        |text| has_card(Kind::Move, &[(ARCHIVE, &format!("- 2026-02-01: {text}\n"))]),
+        &["Decided to keep one supplier", "决定以后不在办公室吃饭"],
+        &[
+            "Agreed on sushi for the launch party",
+            "Important: call Bo tomorrow",
+            "Решили заказать пиццу",
+            "决定晚饭去吃火锅",
         ],
     );
 }

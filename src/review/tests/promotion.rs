@@ -43,6 +43,70 @@ fn preselection() {
     );
 }
 
+fn is_preselected(text: &str) -> bool {
+    !card_of("", text).sources.is_empty()
+}
+
+#[test]
+fn a_cue_word_on_a_passing_matter_is_not_preselected() {
+    check(
+        is_preselected,
+        &[
+            "Decided today: we stay with Postgres",
+            "Learned today that the scanner drops blank pages",
+            "Decided: from tomorrow all invoices go out as PDF",
+            "Decided to hold a team lunch on Fridays",
+            "Ann prefers sushi",
+            "今天决定只用一家供应商",
+            "Heute beschlossen: wir bleiben bei Postgres",
+        ],
+        &[
+            "Remember to take the keys tomorrow",
+            "## Decisions\n- The call can wait until tonight",
+            "Important: the lift is out today",
+            "Agreed on burgers for the offsite",
+            "注意：今晚记得关窗",
+            "決定：ランチはそばにする",
+            "Важно: завтра взять паспорт",
+            "Wichtig: morgen den Ausweis mitnehmen",
+        ],
+    );
+}
+
+#[test]
+fn lasting_statements_need_no_label() {
+    check(
+        is_preselected,
+        &[
+            "The label printer jams on glossy paper, so matte rolls are the safe choice",
+            "Bo reads mail in the evening but won't pick up unknown numbers",
+            "这家印刷厂只接五百份以上的订单",
+            "倉庫は現金しか受け付けないので、カードは持参不要",
+            "Типография принимает макеты только в формате PDF",
+            "Die Druckerei nimmt Aufträge nur mit Vorkasse an",
+        ],
+        &[
+            "Sorted the glossy paper, so the shelf looks tidy",
+            "Still waiting for Bo, who won't pick up his phone",
+            "[ ] Find a printer that only takes matte rolls",
+            "Bo can't come to the workshop tomorrow",
+            "整理了仓库里的五百份订单",
+            "Отправил макеты в типографию, но только два",
+        ],
+    );
+}
+
+#[test]
+fn weaker_entries_are_preselected_only_while_few_are() {
+    let weaker = "## Paper\n- The label printer jams on glossy paper, so matte rolls win\n";
+    for (lessons, expected) in [(19, true), (20, false)] {
+        let lesson = |letter: char| format!("## Part {letter}\n- Lesson: oil the {letter}x{letter}ometer\n");
+        let log: String = ('a'..='z').take(lessons).map(lesson).chain([weaker.into()]).collect();
+        let cards = cards(Kind::Promote, &[(LOG, &log)]);
+        assert_eq!(cards.iter().any(|card| card.text().contains("glossy")), expected, "{lessons}");
+    }
+}
+
 #[test]
 fn folding() {
     check(
@@ -76,8 +140,8 @@ fn drafts_stand_alone() {
                 "- Shop admin, New members: Must save twice (2026-04-19)",
             ),
             (
-                "## Key decisions\n- The fair starts tomorrow at the quay",
-                "- The fair starts 2026-04-20 at the quay (2026-04-19)",
+                "## Key decisions\n- From tomorrow the fair is at the quay",
+                "- From 2026-04-20 the fair is at the quay (2026-04-19)",
             ),
             ("## Feedback from Ann\n- Ann prefers mail", "- Ann prefers mail (2026-04-19)"),
             ("## Inbox\n- Never answer spam", "- Never answer spam (2026-04-19)"),

@@ -95,6 +95,30 @@ fn the_gauge_names_the_state() {
 }
 
 #[test]
+fn check_tells_of_a_file_that_is_left_out_or_at_risk() {
+    let sandbox = workspace();
+    sandbox.write("USER.md", MEMORY);
+    for path in ["MEMORY.md", "USER.md"] {
+        for (text, origin, told) in [
+            (MEMORY, "untrusted", Some(["marks it untrusted", "no reset"])),
+            ("older", "agent", Some(["the agent's next write", "memtend undo"])),
+            (MEMORY, "agent", None),
+        ] {
+            record(&sandbox, path, text, origin);
+            let report: serde_json::Value = serde_json::from_slice(&sandbox.run(&["check", "--json"]).stdout).unwrap();
+            let mut findings =
+                report["findings"].as_array().unwrap().iter().filter(|found| found["code"] == "over-budget");
+            if let Some(phrases) = told {
+                let finding = findings.next().unwrap();
+                assert!(finding["path"] == path && finding["severity"] == "critical", "{finding}");
+                assert!(phrases.iter().all(|phrase| finding.to_string().contains(phrase)), "{finding}");
+            }
+            assert_eq!(findings.next(), None);
+        }
+    }
+}
+
+#[test]
 fn apply_is_guarded() {
     check(|sandbox| sandbox.approve(&["add", "Port 8443", "--to", "MEMORY.md"]), &["apply"]);
 }
