@@ -107,6 +107,11 @@ impl Statement {
             return false;
         }
         let (broken, mut mended) = (self.topic_of(&[Cue::Failing, Cue::Problem]), newer.topic_of(&[Cue::Resolved]));
+        // In "Sorted the keys in `sync_all`, no longer flaky", only the name says what is meant.
+        let is_named = |word: &&String| self.names.contains(word) && newer.names.contains(word);
+        if mended.is_empty() && !broken.is_empty() && broken.iter().all(is_named) {
+            return true;
+        }
         if mended.is_empty() {
             mended.extend(setting);
         }

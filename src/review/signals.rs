@@ -45,7 +45,17 @@ pub fn is_past_verb(word: &str) -> bool {
 /// It tells what somebody did or what happened, and not how things stand.
 pub fn is_event(entry: EntryRef, cues: Cues) -> bool {
     let mut opening = entry.text().split_whitespace().take(if cues.has(Cue::State) { 1 } else { 3 });
-    cues.any(&[Cue::Activity, Cue::Past]) || opening.any(is_past_verb)
+    cues.any(&[Cue::Activity, Cue::Past]) || opening.any(is_past_verb) || is_german_perfect(entry.text())
+}
+
+/// "Bo hat die Rechnung bezahlt": an auxiliary, and a participle at the end.
+fn is_german_perfect(text: &str) -> bool {
+    let mut words = text.trim_end_matches('.').split_whitespace();
+    let is_participle = |word: &str| {
+        word.ends_with("iert")
+            || (["ge", "be", "ver", "er"].iter().any(|start| word.starts_with(start)) && word.ends_with(['t', 'n']))
+    };
+    words.next_back().is_some_and(is_participle) && words.any(|word| matches!(word, "hat" | "haben"))
 }
 
 /// `over` holds the cues of the headings and lead-in above the entry.
@@ -101,7 +111,8 @@ pub fn of(entry: EntryRef, statement: &Statement, over: Cues) -> Signals {
     // Under "Feedback", the story of how it came about is not the feedback.
     signals.weigh(is_event && !sounds_lasting, if over.has(Cue::Preference) { -1.3 } else { -0.4 });
     signals.weigh(cues.has(Cue::Activity) && !sounds_lasting, -0.4);
-    signals.weigh(cues.has(Cue::Tentative) && !marked.any(&LASTING), -0.3);
+    let was_settled_today = sounds_lasting && cues.has(Cue::Today) && !signals.is_fleeting;
+    signals.weigh(cues.has(Cue::Tentative) && !marked.any(&LASTING) && !was_settled_today, -0.3);
     signals.weigh(marked.has(Cue::Open), -0.5);
     signals.weigh(statement.is_question, -1.0);
     signals.weigh(over.has(Cue::Routine), -0.3);
@@ -122,7 +133,7 @@ fn weigh_general_truth(signals: &mut Signals, statement: &Statement) {
         return;
     }
     let draws_conclusion = cues.any(&[Cue::Consequence, Cue::Condition]);
-    signals.tell(length >= 5.0, 0.25, "tells how things are");
+    signals.tell(length >= 4.0, 0.25, "tells how things are");
     signals.weigh(length >= 8.0, 0.15);
     signals.tell(cues.any(&[Cue::Constraint, Cue::Negation]), 0.4, "says what can or can't be done");
     signals.tell(draws_conclusion, 0.3, "gives a condition or a consequence");

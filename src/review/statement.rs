@@ -233,7 +233,7 @@ fn tokens(text: &str) -> Vec<Token> {
             }
             () if found.any(&MARKS) => special.push((span, Some(Token::Mark(found)))),
             () if found.has(Cue::Joint) => special.push((span, Some(Token::Break))),
-            () if found.has(Cue::Filler) => special.push((span, None)),
+            () if found.any(&[Cue::Filler, Cue::Permanent]) => special.push((span, None)),
             () => {}
         }
     }

@@ -84,6 +84,7 @@ fn resolved_problems() {
             ("The stock sync is broken", "Fixed the stock sync by dropping the photos"),
             ("The mail server is down", "Mail server is back up"),
             ("The login test is flaky", "The login test is no longer flaky"),
+            ("`nightly` is flaky", "Pinned the clock in `nightly`, green again"),
             ("Search crashes on empty input (OPS-41)", "OPS-41 is closed"),
             ("扫码枪用不了", "换线后扫码枪能用了"),
             ("Die Zahlung an Roth steckt fest", "Die Bank hat die Zahlung an Roth freigegeben"),
@@ -132,7 +133,7 @@ fn an_uncertain_value_is_never_spliced_in() {
         ("Office rent is €900", "Office rent is now $950"),
         ("Office rent is €900 a month", "Office rent is now €250 a week"),
         ("仓库开放时间 8:00-17:00", "仓库开放时间延长到19:00"),
-        ("仓库盘点在上午9点", "仓库盘点改到晚上8点"),
+        ("总部仓库盘点在上午9点", "总部仓库盘点改到晚上8点"),
         ("Склад открыт 8:00–17:00", "Склад теперь открыт до 19:00"),
         ("Das Lager öffnet 8:00 bis 17:00", "Das Lager öffnet jetzt bis 19:00"),
     ] {

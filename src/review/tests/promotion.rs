@@ -90,6 +90,7 @@ fn lasting_statements_need_no_label() {
             "Still waiting for Bo, who won't pick up his phone",
             "[ ] Find a printer that only takes matte rolls",
             "Bo can't come to the workshop tomorrow",
+            "Die Druckerei hat den Auftrag nur zur Hälfte geliefert",
             "整理了仓库里的五百份订单",
             "Отправил макеты в типографию, но только два",
         ],
