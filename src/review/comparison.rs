@@ -189,7 +189,8 @@ impl Statement {
 
     /// Whether the value at `at` comes with words that `older` lacks, such as "in the evening" or "a week".
     fn qualifies(&self, at: usize, older: &Self) -> bool {
-        let near = at.saturating_sub(1)..self.clause_around(at).end;
+        let announced = self.mark(&[Cue::Change]).filter(|mark| *mark < at);
+        let near = announced.unwrap_or(at.saturating_sub(2))..self.clause_around(at).end;
         words_in(&self.tokens[near]).any(|word| !older.subject.contains(word))
     }
 

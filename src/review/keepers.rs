@@ -106,9 +106,7 @@ fn by_itself<'a>(context: &Context<'a>, entry: EntryRef<'a>, is_transcript: bool
         || entry.task().is_some()
         || signals::is_event(entry, statement.cues)
         || entry.text().starts_with(|c: char| c.is_ascii_digit());
-    let is_plausible = signals.score >= PLAUSIBLE
-        && !is_of_the_day
-        && !statement.cues.any(&[Cue::Open, Cue::Failing, Cue::Tentative, Cue::Resolved]);
+    let is_plausible = signals.score >= PLAUSIBLE && !is_of_the_day && may_last(&statement);
     Scored {
         entry,
         is_eligible: !signals.is_fleeting && (signals.score >= LIKELY || is_plausible),
@@ -122,6 +120,16 @@ fn by_itself<'a>(context: &Context<'a>, entry: EntryRef<'a>, is_transcript: bool
         said_by,
         echoes: Vec::new(),
     }
+}
+
+/// Length alone makes no keeper, and neither does a note on one order or ticket.
+fn may_last(statement: &Statement) -> bool {
+    use Cue::*;
+    let generalises =
+        [Constraint, Negation, Consequence, Condition, Correction, Permanent, Recurring, Cause, Fact, Wish];
+    (statement.cues.any(&generalises) || statement.cues.any(&LASTING))
+        && !statement.cues.any(&[Open, Failing, Tentative, Resolved])
+        && statement.tickets.is_empty()
 }
 
 /// "The cron job now runs at 4" speaks of a routine without being one.

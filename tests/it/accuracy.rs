@@ -176,9 +176,9 @@ fn english_workspace() {
     let upkeep = score_upkeep("developer", &trial);
     let promotions = score_promotions("developer", &trial);
     upkeep.right.assert_at_least(90.0);
-    upkeep.found.assert_at_least(65.0);
-    promotions.right.assert_at_least(55.0);
-    promotions.found.assert_at_least(22.0);
+    upkeep.found.assert_at_least(78.0);
+    promotions.right.assert_at_least(85.0);
+    promotions.found.assert_at_least(50.0);
 }
 
 #[test]
@@ -186,10 +186,10 @@ fn multilingual_workspace() {
     let trial = Trial::run(TEA_SHOP);
     let upkeep = score_upkeep("tea-shop", &trial);
     let promotions = score_promotions("tea-shop", &trial);
-    upkeep.right.assert_at_least(87.0);
-    upkeep.found.assert_at_least(67.0);
-    promotions.right.assert_at_least(55.0);
-    promotions.found.assert_at_least(10.0);
+    upkeep.right.assert_at_least(90.0);
+    upkeep.found.assert_at_least(83.0);
+    promotions.right.assert_at_least(85.0);
+    promotions.found.assert_at_least(42.0);
 }
 
 #[derive(Deserialize)]
