@@ -19,6 +19,7 @@ mod placement;
 mod proposal;
 mod queue;
 pub mod reflect;
+mod resolution;
 mod signals;
 mod statement;
 mod taste;

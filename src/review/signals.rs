@@ -114,6 +114,7 @@ pub fn of(entry: EntryRef, statement: &Statement, over: Cues) -> Signals {
     let was_settled_today = sounds_lasting && cues.has(Cue::Today) && !signals.is_fleeting;
     signals.weigh(cues.has(Cue::Tentative) && !marked.any(&LASTING) && !was_settled_today, -0.3);
     signals.weigh(marked.has(Cue::Open), -0.5);
+    signals.weigh(!statement.tickets.is_empty() && !sounds_lasting, -0.5);
     signals.weigh(statement.is_question, -1.0);
     signals.weigh(over.has(Cue::Routine), -0.3);
     signals.weigh(matches!(entry.kind, EntryKind::Code | EntryKind::Table) || text.starts_with('>'), -0.7);
@@ -134,7 +135,6 @@ fn weigh_general_truth(signals: &mut Signals, statement: &Statement) {
     }
     let draws_conclusion = cues.any(&[Cue::Consequence, Cue::Condition]);
     signals.tell(length >= 4.0, 0.25, "tells how things are");
-    signals.weigh(length >= 8.0, 0.15);
     signals.tell(cues.any(&[Cue::Constraint, Cue::Negation]), 0.4, "says what can or can't be done");
     signals.tell(draws_conclusion, 0.3, "gives a condition or a consequence");
     signals.tell(cues.has(Cue::Correction), 0.25, "corrects an expectation");
