@@ -296,3 +296,8 @@ mod system {
         std::process::abort();
     }
 }
+
+/// Whether the user has turned colour off, as <https://no-color.org> describes.
+pub fn is_colour_off() -> bool {
+    std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
+}

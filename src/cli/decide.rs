@@ -2,7 +2,7 @@ use chrono::NaiveDate;
 use serde_json::json;
 
 use super::{Exit, Output, values};
-use crate::engine::{Engine, Verdict, Vetted};
+use crate::engine::{Chosen, Engine, Verdict, Vetted};
 use crate::error::{Error, Result};
 use crate::markdown::plural;
 use crate::review::{Card, Caution, Finding, Kind, State};
@@ -47,8 +47,9 @@ pub fn run(engine: &Engine, args: &Args, verdict: Verdict, out: &mut Output) -> 
             .iter()
             .filter(|card| args.all && card.state == State::Open && args.kind.is_none_or(|kind| card.kind == kind)),
     );
+    let how = if args.all { Chosen::InBulk } else { Chosen::OneByOne };
     let Vetted { approved: decided, skipped } = match verdict {
-        Verdict::Approve => engine.vet(&look, &review.cards, &chosen, args.all),
+        Verdict::Approve => engine.vet(&look, &review.cards, &chosen, how),
         _ => Vetted { approved: chosen.iter().map(|card| card.proposal.clone()).collect(), skipped: Vec::new() },
     };
     if let Some((proposal, caution)) = skipped.first().filter(|_| !args.all) {

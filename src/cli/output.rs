@@ -14,6 +14,7 @@ use crate::engine::FileDiff;
 use crate::error::{Error, IoContext, Result};
 use crate::markdown::diff::Mark;
 use crate::markdown::{is_hidden, secrets, shown};
+use crate::platform;
 
 pub struct Output {
     is_json: bool,
@@ -25,8 +26,7 @@ pub struct Output {
 
 impl Output {
     pub fn new(is_json: bool) -> Self {
-        let has_colour =
-            std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        let has_colour = std::io::stdout().is_terminal() && !platform::is_colour_off();
         Self { is_json, has_colour, has_printed: false, stdout: BufWriter::new(std::io::stdout()), failure: None }
     }
 

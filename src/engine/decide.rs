@@ -4,11 +4,9 @@ use std::sync::atomic::Ordering;
 
 use chrono::{Days, NaiveDate};
 
-use super::{Engine, FileDiff, Look};
+use super::{Engine, Look};
 use crate::error::{Error, Result};
-use crate::review::{
-    Card, Caution, Change, Claims, Decision, Finding, Kind, Proposal, Record, State, manual, related_to, reselect,
-};
+use crate::review::{Card, Change, Decision, Finding, Kind, Proposal, Record, State, manual, related_to};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -16,42 +14,6 @@ pub enum Verdict {
     Dismiss,
     /// For this many days, or as the settings say.
     Snooze(Option<u16>),
-}
-
-/// Which of the chosen cards may be approved.
-#[derive(Debug, Default)]
-pub struct Vetted {
-    pub approved: Vec<Proposal>,
-    pub skipped: Vec<(Proposal, Caution)>,
-}
-
-struct Growth {
-    path: String,
-    /// What the file can take before any card is written. Below zero, it is over its cap.
-    room: i64,
-    cost: i64,
-}
-
-/// What the approved cards add to each start-up file.
-#[derive(Default)]
-struct Sizes(foldhash::HashMap<String, i64>);
-
-impl Sizes {
-    fn add(&mut self, growth: &[Growth]) {
-        for Growth { path, cost, .. } in growth {
-            *self.0.entry(path.clone()).or_default() += cost;
-        }
-    }
-
-    /// The file that fits so far, and would no longer.
-    fn overflow(&self, growth: &[Growth]) -> Option<Caution> {
-        let overflows = |file: &&Growth| {
-            let added = self.0.get(&file.path).copied().unwrap_or(0);
-            let cost: i64 = growth.iter().filter(|step| step.path == file.path).map(|step| step.cost).sum();
-            added <= file.room && added + cost > file.room
-        };
-        growth.iter().find(overflows).map(|file| Caution::Overflows(file.path.clone()))
-    }
 }
 
 impl Engine {
@@ -62,54 +24,6 @@ impl Engine {
             .next()
             .filter(|_| matching.next().is_none())
             .ok_or_else(|| Error::new(format!("no open card has the ID {id}"), "`memtend queue --all` lists them"))
-    }
-
-    /// In bulk, any caution holds a card back. One that is chosen by itself only mustn't overlap or be stale.
-    pub fn vet(&self, look: &Look, cards: &[Card], chosen: &[&Card], in_bulk: bool) -> Vetted {
-        let context = look.context();
-        let is_chosen: foldhash::HashSet<&str> = chosen.iter().map(|card| card.id.as_str()).collect();
-        let mut claims = Claims::default();
-        let mut sizes = Sizes::default();
-        for card in cards.iter().filter(|card| card.state == State::Approved && !is_chosen.contains(card.id.as_str())) {
-            claims.add(&context, card);
-            if in_bulk {
-                sizes.add(&self.growth(look, card));
-            }
-        }
-        let mut vetted = Vetted::default();
-        for card in chosen {
-            let takes_best = !in_bulk && card.kind == Kind::Promote && card.text().is_empty();
-            let proposal = if takes_best {
-                reselect(&context, card, card.best_candidate().as_slice())
-            } else {
-                card.proposal.clone()
-            };
-            let blocks = |caution: &&Caution| {
-                !matches!(caution, Caution::Overlaps(_)) && (in_bulk || **caution == Caution::Stale)
-            };
-            let growth = if in_bulk { self.growth(look, &proposal) } else { Vec::new() };
-            let overlap = || claims.rival(&context, &proposal).map(|title| Caution::Overlaps(title.into()));
-            match card.cautions.iter().find(blocks).cloned().or_else(overlap).or_else(|| sizes.overflow(&growth)) {
-                Some(caution) => vetted.skipped.push((proposal, caution)),
-                None => {
-                    claims.add(&context, &proposal);
-                    sizes.add(&growth);
-                    vetted.approved.push(proposal);
-                }
-            }
-        }
-        vetted
-    }
-
-    /// What a proposal adds to each start-up file.
-    fn growth(&self, look: &Look, proposal: &Proposal) -> Vec<Growth> {
-        let growth = |step: FileDiff| {
-            let cost = self.cost(&step);
-            let file = look.gauge.file(&step.path).filter(|file| file.sets_level)?;
-            let room = look.gauge.room_for(&step.path)? as i64 - file.size as i64;
-            Some(Growth { path: step.path, room, cost })
-        };
-        self.steps(proposal).into_iter().filter_map(growth).collect()
     }
 
     /// Whether text that a proposal changes is no longer in its file.

@@ -57,7 +57,7 @@ impl Engine {
             Runtime::OpenClaw.to_string(),
             (1..=20).rev().map(sample).collect::<Vec<_>>(),
         )]);
-        crate::store::keep_for_user(&self.workspace.data_folder.join(super::gauge::GROWTH), &by_runtime);
+        crate::store::keep_for_user(&self.workspace.data_folder.join(super::budget::GROWTH), &by_runtime);
     }
 }
 

@@ -1,11 +1,12 @@
 //! Changes as people read them.
 
+use foldhash::HashSet;
 use serde::Serialize;
 
 use super::Engine;
 use crate::markdown::diff::{self, DiffLine, Mark};
 use crate::markdown::{Edit, decode, secrets};
-use crate::review::{Action, Proposal};
+use crate::review::{Action, Change, Proposal};
 use crate::store::FileWrite;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -23,7 +24,6 @@ impl FileDiff {
 
     /// The lines with their secrets masked. They are masked together, since a key can span several.
     pub fn masked_lines(&self) -> Vec<DiffLine> {
-        let joined: String = self.lines.iter().flat_map(|line| [line.text.as_str(), "\n"]).collect();
         let is_key_part = |text: &str| {
             text.len() >= 60 && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte))
         };
@@ -31,14 +31,14 @@ impl FileDiff {
             mark: line.mark,
             text: if is_key_part(text) { secrets::MASK } else { text }.into(),
         };
-        secrets::mask(&joined).lines().zip(&self.lines).map(mask).collect()
+        secrets::mask(&joined(&self.lines)).lines().zip(&self.lines).map(mask).collect()
     }
 }
 
 impl Engine {
     pub(super) fn diffs(&self, writes: &[FileWrite]) -> Vec<FileDiff> {
         let text = |bytes: &Option<Vec<u8>>| decode(bytes.as_deref().unwrap_or_default()).0;
-        let moved: foldhash::HashSet<&str> = writes.iter().filter_map(|write| write.moved_from.as_deref()).collect();
+        let moved: HashSet<&str> = writes.iter().filter_map(|write| write.moved_from.as_deref()).collect();
         let is_shown = |write: &&FileWrite| {
             !moved.contains(write.path.as_str())
                 && self.workspace.layouts.classify(&write.path).is_none_or(|file| self.may_see(&file))
@@ -59,31 +59,12 @@ impl Engine {
 
     /// What one proposal does, step by step. It reads no file.
     pub fn steps(&self, proposal: &Proposal) -> Vec<FileDiff> {
-        let marked =
-            |mark, text: &str| text.lines().map(|line| DiffLine { mark, text: line.into() }).collect::<Vec<_>>();
-        let under = |heading: &str| (!heading.is_empty()).then(|| format!("› {heading}"));
         let mut steps: Vec<FileDiff> = Vec::new();
         for change in proposal.all_changes() {
-            let (note, lines) = match &change.action {
-                Action::Edit(Edit::Insert { section, text }) => {
-                    (section.as_deref().and_then(under), marked(Mark::Added, text))
-                }
-                Action::Edit(Edit::Remove { anchor }) => (under(&anchor.heading), marked(Mark::Removed, &anchor.text)),
-                Action::Edit(Edit::Replace { anchor, text }) if anchor.text == *text => {
-                    (under(&anchor.heading), marked(Mark::Same, text))
-                }
-                Action::Edit(Edit::Replace { anchor, text }) => {
-                    (under(&anchor.heading), diff::readable(&anchor.text, text, 3))
-                }
-                Action::Edit(Edit::Rewrite { from, to }) => (None, diff::readable(from, to, 1)),
-                Action::Edit(Edit::Keep { .. } | Edit::Prune { .. }) => continue,
-                Action::Create(text) => (Some("(new)".into()), marked(Mark::Added, text)),
-                Action::MoveTo(to) => (Some(format!("→ {to}")), Vec::new()),
-                Action::Reencode => (Some("(saved as UTF-8)".into()), Vec::new()),
-            };
-            match steps.last_mut().filter(|last| last.path == change.path && last.note == note) {
-                Some(last) => last.lines.extend(lines),
-                None => steps.push(FileDiff { path: change.path, note, lines }),
+            let Some(step) = step_of(change) else { continue };
+            match steps.last_mut().filter(|last| last.path == step.path && last.note == step.note) {
+                Some(last) => last.lines.extend(step.lines),
+                None => steps.push(step),
             }
         }
         steps
@@ -91,16 +72,31 @@ impl Engine {
 
     /// How much a step adds to its file, in the runtime's unit.
     pub fn cost(&self, step: &FileDiff) -> i64 {
-        let size = |mark| {
-            self.measure(
-                &step
-                    .lines
-                    .iter()
-                    .filter(|line| line.mark == mark)
-                    .flat_map(|line| [line.text.as_str(), "\n"])
-                    .collect::<String>(),
-            ) as i64
-        };
+        let size = |mark| self.measure(&joined(step.lines.iter().filter(|line| line.mark == mark))) as i64;
         size(Mark::Added) - size(Mark::Removed)
     }
+}
+
+/// None for a change that has nothing to show.
+fn step_of(change: Change) -> Option<FileDiff> {
+    let marked = |mark, text: &str| text.lines().map(|line| DiffLine { mark, text: line.into() }).collect::<Vec<_>>();
+    let under = |heading: &str| (!heading.is_empty()).then(|| format!("› {heading}"));
+    let (note, lines) = match &change.action {
+        Action::Edit(Edit::Insert { section, text }) => (section.as_deref().and_then(under), marked(Mark::Added, text)),
+        Action::Edit(Edit::Remove { anchor }) => (under(&anchor.heading), marked(Mark::Removed, &anchor.text)),
+        Action::Edit(Edit::Replace { anchor, text }) if anchor.text == *text => {
+            (under(&anchor.heading), marked(Mark::Same, text))
+        }
+        Action::Edit(Edit::Replace { anchor, text }) => (under(&anchor.heading), diff::readable(&anchor.text, text, 3)),
+        Action::Edit(Edit::Rewrite { from, to }) => (None, diff::readable(from, to, 1)),
+        Action::Edit(Edit::Keep { .. } | Edit::Prune { .. }) => return None,
+        Action::Create(text) => (Some("(new)".into()), marked(Mark::Added, text)),
+        Action::MoveTo(to) => (Some(format!("→ {to}")), Vec::new()),
+        Action::Reencode => (Some("(saved as UTF-8)".into()), Vec::new()),
+    };
+    Some(FileDiff { path: change.path, note, lines })
+}
+
+fn joined<'a>(lines: impl IntoIterator<Item = &'a DiffLine>) -> String {
+    lines.into_iter().flat_map(|line| [line.text.as_str(), "\n"]).collect()
 }

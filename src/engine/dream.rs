@@ -6,7 +6,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 use clap::ValueEnum;
 use serde::Serialize;
 
-use super::{Engine, Look, Route};
+use super::{Chosen, Engine, Look, Route};
 use crate::budget::Level;
 use crate::error::{Error, Result};
 use crate::review::{Card, Code, Finding, Kind, Proposal};
@@ -55,7 +55,7 @@ impl Engine {
             .filter(|card| card.is_due() && kinds.contains(&card.kind) && card.is_detected())
             .collect();
         let mut put_off = Vec::new();
-        let mut due = self.vet(&look, &review.cards, &automatic, true).approved;
+        let mut due = self.vet(&look, &review.cards, &automatic, Chosen::InBulk).approved;
         due.retain(|proposal| self.hindrance(&look, proposal).map(|why| put_off.push(why)).is_none());
         put_off.sort();
         put_off.dedup();

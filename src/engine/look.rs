@@ -7,7 +7,9 @@ use chrono::{DateTime, Days, FixedOffset, NaiveDate};
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::{Engine, TierSummary};
+use super::digests::Digest;
+use super::losses::HeldCopies;
+use super::{Engine, TierSummary, guard};
 use crate::budget::Gauge;
 use crate::error::Result;
 use crate::markdown::links::{self, LinkKind};
@@ -25,7 +27,7 @@ pub struct Look {
     pub(super) ledger: Ledger,
     pub(super) files: Vec<Arc<File>>,
     pub(super) upkeep: Upkeep,
-    pub(super) held: super::losses::HeldCopies,
+    pub(super) held: HeldCopies,
     now: DateTime<FixedOffset>,
     workspace: Workspace,
     corpus: OnceLock<Corpus>,
@@ -91,26 +93,8 @@ impl Engine {
         let review_since = since.unwrap_or(ledger.review_since.map_or(usual, |pinned| pinned.min(usual)));
         let held = self.held_copies(&listing, operations.first().map_or(0, |newest| newest.id));
 
-        let mut named: HashSet<&str> = ledger.unsettled().flat_map(|(proposal, _)| proposal.paths()).collect();
-        named.extend(
-            held.paths().chain(
-                operations
-                    .iter()
-                    .flat_map(|operation| &operation.files)
-                    .take(RECENT_OPERATIONS)
-                    .map(|file| file.path.as_str()),
-            ),
-        );
-        let is_needed = |(file, digest): &(&Listed, &super::digests::Digest)| {
-            let is_recent = file.date.is_none_or(|day| day >= review_since);
-            let is_live_conversation = file.is_conversation() && !file.is_archived_conversation();
-            !file.is_raw_record()
-                || is_recent
-                || is_live_conversation
-                || digest.suspect == 1
-                || named.contains(file.path.as_str())
-        };
-        let needed: Vec<&Listed> = listing.files.iter().zip(&digests).filter(is_needed).map(|(file, _)| file).collect();
+        let named = named_paths(&ledger, &held, &operations);
+        let needed = needed_files(&listing, &digests, review_since, &named);
         let (files, gauge) = rayon::join(
             || needed.par_iter().filter_map(|file| self.read(file).ok()).collect::<Vec<_>>(),
             || self.gauge(&listing, Session::Main),
@@ -121,33 +105,29 @@ impl Engine {
         let is_sound = |file: &&Arc<File>| {
             listing
                 .position(&file.path)
-                .is_some_and(|at| digests[at].suspect == 0 && file.stamp.size == file.text().len() as u64)
+                .is_some_and(|at| !digests[at].is_suspect() && file.stamp.size == file.text().len() as u64)
         };
         upkeep.sound = files.iter().filter(is_sound).map(|file| file.path.clone()).collect();
         upkeep.held = held.differing(&listing, &files);
-        let damage = damage.into_iter().chain(
-            unreadable
-                .into_iter()
-                .chain(store.damage())
-                .filter(|_| store.check_format().is_ok())
-                .map(|error| error.cause),
-        );
-        upkeep.damage.extend(damage.map(|cause| (FOLDER.to_owned(), cause)));
-        for record in super::guard::arrivals(&ledger, &files, self.caller.clock.now()) {
+        upkeep.damage.extend(damage.into_iter().map(|cause| (FOLDER.to_owned(), cause)));
+        if store.check_format().is_ok() {
+            let errors = unreadable.into_iter().chain(store.damage());
+            upkeep.damage.extend(errors.map(|error| (FOLDER.to_owned(), error.cause)));
+        }
+        for record in guard::arrivals(&ledger, &files, self.caller.clock.now()) {
             ledger.add(record);
         }
-        let (tiers, now, workspace) = (TierSummary::counted(&listing, &digests), self.now(), self.workspace.clone());
         Look {
+            tiers: TierSummary::counted(&listing, &digests),
             listing,
-            tiers,
             gauge,
             review_since,
             ledger,
             files,
             upkeep,
             held,
-            now,
-            workspace,
+            now: self.now(),
+            workspace: self.workspace.clone(),
             corpus: OnceLock::new(),
         }
     }
@@ -211,4 +191,30 @@ impl Engine {
         let review = self.review(&look);
         Ok((look, review))
     }
+}
+
+/// The files that an unsettled card, a held copy or a recent operation is about.
+fn named_paths<'a>(ledger: &'a Ledger, held: &'a HeldCopies, operations: &'a [Operation]) -> HashSet<&'a str> {
+    let of_cards = ledger.unsettled().flat_map(|(proposal, _)| proposal.paths());
+    let written = operations.iter().flat_map(|operation| &operation.files).take(RECENT_OPERATIONS);
+    of_cards.chain(held.paths()).chain(written.map(|file| file.path.as_str())).collect()
+}
+
+/// All but the old logs and archived conversations that nothing calls for.
+fn needed_files<'a>(
+    listing: &'a Listing,
+    digests: &[Digest],
+    since: NaiveDate,
+    named: &HashSet<&str>,
+) -> Vec<&'a Listed> {
+    let is_needed = |(file, digest): &(&Listed, &Digest)| {
+        let is_recent = file.date.is_none_or(|day| day >= since);
+        let is_live_conversation = file.is_conversation() && !file.is_archived_conversation();
+        !file.is_raw_record()
+            || is_recent
+            || is_live_conversation
+            || digest.is_suspect()
+            || named.contains(file.path.as_str())
+    };
+    listing.files.iter().zip(digests).filter(is_needed).map(|(file, _)| file).collect()
 }

@@ -2,6 +2,7 @@
 
 mod apply;
 mod briefing;
+mod budget;
 mod changes;
 mod clock;
 mod decide;
@@ -10,7 +11,6 @@ mod diffs;
 mod digests;
 mod dream;
 mod evidence;
-
 mod gauge;
 mod guard;
 mod history;
@@ -25,7 +25,9 @@ mod search;
 mod session;
 mod sight;
 mod snapshots;
+mod tiers;
 mod topics;
+mod vet;
 
 use std::path::Path;
 use std::sync::atomic::AtomicU64;
@@ -33,15 +35,14 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 pub use apply::{Applied, Preview};
 pub use briefing::Block;
+pub use budget::Budget;
 pub use changes::OutsideChange;
 pub use clock::Clock;
-pub use decide::{Verdict, Vetted};
+pub use decide::Verdict;
 pub use demo::Demo;
 pub use diffs::FileDiff;
-pub use digests::TierSummary;
 pub use dream::Dream;
 pub use evidence::Evidence;
-pub use gauge::Budget;
 pub use guard::Route;
 pub use history::HistoryItem;
 pub use look::Look;
@@ -49,6 +50,8 @@ pub use page::Page;
 pub use propose::Request;
 pub use purge::PurgePlan;
 pub use records::{Note, RecordKind};
+pub use tiers::TierSummary;
+pub use vet::{Chosen, Vetted};
 
 use crate::budget::Tokens;
 use crate::error::{Error, Result};

@@ -8,7 +8,8 @@ use foldhash::HashMap;
 use ratatui::layout::Rect;
 
 use super::action::{Action, View};
-use super::deciding::{Cards, Step};
+use super::cards::Cards;
+use super::deciding::Step;
 use super::highlight::Highlights;
 use super::keys::Keymap;
 use super::lookup::Lookup;

@@ -11,7 +11,7 @@ use super::action::Action;
 use super::app::Spot;
 use super::keys::Keymap;
 use super::terminal::Screen;
-use super::widgets::{Cursor, Ink, Pane, Row};
+use super::widgets::{Cursor, Ink, Pane, Row, fit_start};
 use super::{Message, theme};
 use crate::error::Result;
 use crate::platform::Signal;
@@ -34,7 +34,7 @@ pub fn choose(
             let row = |at: usize| {
                 let path = Ink::default().line(&choices[at].0.to_string_lossy());
                 Row::new(
-                    vec![super::widgets::fit_start(&path, (list.width as usize).saturating_sub(32)).into()],
+                    vec![fit_start(&path, (list.width as usize).saturating_sub(32)).into()],
                     vec![Span::styled(choices[at].1, theme::QUIET)],
                 )
             };

@@ -2,81 +2,13 @@
 
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
-
 use super::action::Action;
 use super::app::App;
 use super::overlays::Pager;
 use super::worker::Wait;
-use crate::engine::{Look, Verdict};
+use crate::engine::{Chosen, Verdict};
 use crate::markdown::plural;
 use crate::review::{Card, Caution, Finding, Proposal, State};
-
-/// The queue in an order that holds still, with this sitting's dismissals left in place.
-#[derive(Default)]
-pub struct Cards {
-    cards: Vec<Card>,
-    /// Each card's rank when it was first seen, and how many were seen before it.
-    first_seen: HashMap<String, (f32, usize)>,
-    pub decided_here: HashSet<String>,
-}
-
-/// A change of rank this large means that the card has become another kind of work.
-const NEW_RANK: f32 = 50.0;
-
-impl Cards {
-    pub fn all(&self) -> &[Card] {
-        &self.cards
-    }
-
-    pub fn get(&self, id: &str) -> Option<&Card> {
-        self.cards.iter().find(|card| card.id == id)
-    }
-
-    pub fn in_state(&self, state: State) -> usize {
-        self.cards.iter().filter(|card| card.state == state).count()
-    }
-
-    pub fn replace(&mut self, mut fresh: Vec<Card>) {
-        let ids: HashSet<String> = fresh.iter().map(|card| card.id.clone()).collect();
-        fresh.extend(self.cards.drain(..).filter(|card| card.state == State::Dismissed && !ids.contains(&card.id)));
-        self.cards = fresh;
-        self.sort();
-    }
-
-    fn put(&mut self, decided: &[(Proposal, State)], look: &Look) {
-        let context = look.context();
-        let ids: HashSet<&String> = decided.iter().map(|(proposal, _)| &proposal.id).collect();
-        self.cards.retain(|card| !ids.contains(&card.id));
-        self.decided_here.extend(ids.into_iter().cloned());
-        let kept = decided.iter().filter(|(_, state)| *state != State::Withdrawn);
-        self.cards.extend(kept.map(|(proposal, state)| Card {
-            cautions: proposal.cautions(&context),
-            proposal: proposal.clone(),
-            state: *state,
-        }));
-        self.sort();
-    }
-
-    pub fn forget_decided(&mut self) {
-        self.cards.retain(|card| card.state != State::Dismissed);
-        self.decided_here.clear();
-        self.first_seen.clear();
-    }
-
-    fn sort(&mut self) {
-        for card in &self.cards {
-            let count = self.first_seen.len();
-            let seen = self.first_seen.entry(card.id.clone()).or_insert((card.rank, count));
-            if (seen.0 - card.rank).abs() > NEW_RANK && !card.edited {
-                seen.0 = card.rank;
-            }
-        }
-        let place =
-            |card: &Card| self.first_seen.get(&card.id).map(|&(rank, earlier)| ((-1000.0 * rank) as i64, earlier));
-        self.cards.sort_by_cached_key(|card| (card.folded.is_some(), place(card)));
-    }
-}
 
 pub enum Step {
     /// The cards as they were. One that didn't exist is `Withdrawn`.
@@ -132,7 +64,7 @@ impl App {
         let cautions =
             proposal.cautions(&look.context()).into_iter().chain(is_stale.then_some(Caution::Stale)).collect();
         let card = Card { proposal, state: State::Open, cautions };
-        let mut vetted = self.engine.vet(&look, self.cards.all(), &[&card], false);
+        let mut vetted = self.engine.vet(&look, self.cards.all(), &[&card], Chosen::OneByOne);
         let Some(proposal) = vetted.approved.pop() else {
             let Some((_, caution)) = vetted.skipped.pop() else { return };
             let which = if caution == Caution::Stale { "this card" } else { "one of the two" };
@@ -174,7 +106,7 @@ impl App {
         let open: Vec<&Card> = self.shown_cards().into_iter().filter(|card| card.state == State::Open).collect();
         let (proposals, skipped) = match verdict {
             Verdict::Approve => {
-                let vetted = self.engine.vet(&look, self.cards.all(), &open, true);
+                let vetted = self.engine.vet(&look, self.cards.all(), &open, Chosen::InBulk);
                 (vetted.approved, vetted.skipped)
             }
             // Dismissing what is left of the week mustn't cost the fix for a secret or a loss.

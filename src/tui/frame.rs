@@ -9,8 +9,9 @@ use super::action::{Action, View};
 use super::app::{App, Spot};
 use super::keys::key_label;
 use super::theme;
+use super::views::severity_style;
 use super::widgets::{bar, fit_start, spread, wrap};
-use crate::budget::Level;
+use crate::budget::{Level, Meter};
 use crate::review::State;
 use crate::runtime::Session;
 
@@ -63,9 +64,7 @@ impl App {
 
     fn draw_header(&mut self, frame: &mut Frame, area: Rect) {
         let (gauge, level) = (&self.gauge, self.gauge.level());
-        let meter = crate::budget::Meter::fullest(
-            gauge.tightest().and_then(|file| file.meter()).into_iter().chain(gauge.total()),
-        );
+        let meter = Meter::fullest(gauge.tightest().and_then(|file| file.meter()).into_iter().chain(gauge.total()));
         let mut right: Vec<Span> =
             meter.map(|meter| bar(meter, level, if area.width >= 110 { 20 } else { 8 })).unwrap_or_default();
         let mark = ["", "! ", "!! "][level as usize];
@@ -111,7 +110,7 @@ impl App {
                 View::Next => (count(self.notes().len()), theme::WARNING),
                 View::Health => (
                     count(self.findings.len()),
-                    self.findings.first().map_or(theme::PLAIN, |worst| super::views::severity_style(worst.severity)),
+                    self.findings.first().map_or(theme::PLAIN, |worst| severity_style(worst.severity)),
                 ),
                 View::History => (count(self.history.changes.len()), theme::WARNING),
             };

@@ -211,7 +211,9 @@ impl Keymap {
             // The chosen key is taken from whatever would get it first.
             let shadows =
                 |other: &&mut Binding| views.is_empty() || other.views.iter().any(|view| views.contains(view));
-            bindings.iter_mut().filter(shadows).for_each(|other| other.keys.retain(|key| !keys.contains(key)));
+            for other in bindings.iter_mut().filter(shadows) {
+                other.keys.retain(|key| !keys.contains(key));
+            }
             bindings[at].keys = keys;
         }
         Ok(Self(bindings))

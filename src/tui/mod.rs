@@ -2,6 +2,7 @@
 
 mod action;
 mod app;
+mod cards;
 mod chooser;
 mod commands;
 mod deciding;

@@ -69,7 +69,7 @@ impl Screen {
         };
         platform::on_signals(on_signal).doing("catch", "signals")?;
         let (permits, permitted) = mpsc::channel();
-        let has_colour = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        let has_colour = !platform::is_colour_off();
         let screen = Self { terminal: new_terminal()?, permits, has_colour };
         enter()?;
         std::thread::spawn(move || permitted.iter().try_for_each(|()| sender.send(read_input()).map_err(drop)));

@@ -85,14 +85,19 @@ impl App {
             MouseEventKind::ScrollUp => Motion::Up,
             MouseEventKind::ScrollDown => Motion::Down,
             MouseEventKind::Down(MouseButton::Left) => {
-                return spots.first().into_iter().for_each(|spot| self.click(*spot));
+                if let Some(&topmost) = spots.first() {
+                    self.click(topmost);
+                }
+                return;
             }
             _ => return,
         };
         if self.overlay.is_some() {
             self.overlay_wheel(motion);
         } else if spots.contains(&Spot::Detail) {
-            (0..3).for_each(|_| self.update(Action::Scroll(motion)));
+            for _ in 0..3 {
+                self.update(Action::Scroll(motion));
+            }
         } else {
             self.panes().focus = Focus::List;
             self.update(Action::Go(motion));
@@ -121,7 +126,11 @@ impl App {
                 self.panes().focus = Focus::Detail;
                 self.panes().item = Some(item);
                 match self.view {
-                    View::Tiers => self.tiers.reader.iter_mut().for_each(|reader| reader.cursor = item),
+                    View::Tiers => {
+                        if let Some(reader) = &mut self.tiers.reader {
+                            reader.cursor = item;
+                        }
+                    }
                     View::Review => self.update(Action::Select),
                     _ => self.update(Action::Open),
                 }

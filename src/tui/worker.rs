@@ -8,7 +8,7 @@ use chrono::NaiveDate;
 
 use super::watch::Watch;
 use super::{App, Mailbox};
-use crate::budget::Gauge;
+use crate::budget::{Gauge, Meter};
 use crate::engine::{Engine, HistoryItem, Look, OutsideChange};
 use crate::error::Result;
 use crate::review::Review;
@@ -144,7 +144,7 @@ impl Mailbox {
     ) -> impl Fn(usize, usize) + Sync {
         let shown = std::sync::atomic::AtomicUsize::new(0);
         move |used, limit| {
-            let meter = crate::budget::Meter { used, limit };
+            let meter = Meter { used, limit };
             if shown.fetch_max(meter.percent() / 5, std::sync::atomic::Ordering::Relaxed) < meter.percent() / 5 {
                 let (filled, rest) = meter.bar(20);
                 self.post(move |app| show(app, format!("{filled}{rest} {}%", meter.percent())));
@@ -173,10 +173,13 @@ impl Thread {
             match timeout.map_or_else(|| queue.recv().map_err(Into::into), |timeout| queue.recv_timeout(timeout)) {
                 Ok(Job::Run(job)) => {
                     job(&self.engine, &self.mailbox);
-                    (self.done, reading_at) = (self.done + 1, Some(Instant::now()));
+                    self.done += 1;
+                    reading_at = Some(Instant::now());
                 }
                 Ok(Job::Reload(settings)) => {
-                    (self.settings, self.done, reading_at) = (settings, self.done + 1, Some(Instant::now()))
+                    self.settings = settings;
+                    self.done += 1;
+                    reading_at = Some(Instant::now());
                 }
                 // Under an agent that never stops writing, reading takes at most a third of the time.
                 Ok(Job::FilesChanged) => {

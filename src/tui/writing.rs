@@ -7,13 +7,54 @@ use super::app::{App, Ending};
 use super::overlays::Pager;
 use super::terminal::Errand;
 use super::theme;
-use super::widgets::{bar, diff_lines};
+use super::widgets::{Ink, bar, diff_lines};
 use super::worker::Wait;
 use crate::budget::Gauge;
 use crate::engine::{Applied, Engine, FileDiff, Preview, Route};
 use crate::markdown::diff::Mark;
-use crate::markdown::plural;
+use crate::markdown::{plural, secrets};
 use crate::review::{Proposal, State};
+
+/// Whether the agent can be asked to make a write in memtend's place.
+#[derive(Clone, Copy)]
+enum HandOff {
+    Possible,
+    Impossible,
+}
+
+/// The gauge before and after, the warnings, and every changed line.
+fn preview_lines(preview: &Preview, ink: Ink) -> Vec<Line<'static>> {
+    let mut lines = vec![gauge_line("Before  ", &preview.before, ink), gauge_line("After   ", &preview.after, ink)];
+    lines.extend(preview.warnings.iter().map(|warning| Line::styled(ink.line(warning), theme::WARNING)));
+    if preview.diffs.len() > 1 {
+        lines.push(Line::default());
+        lines.extend(preview.diffs.iter().map(|diff| tally_line(diff, ink)));
+    }
+    for diff in &preview.diffs {
+        lines.extend([Line::default(), Line::styled(ink.line(&diff.title()), theme::HEADING)]);
+        lines.extend(diff_lines(diff, ink));
+    }
+    lines
+}
+
+fn gauge_line(label: &'static str, gauge: &Gauge, ink: Ink) -> Line<'static> {
+    let mut spans = vec![Span::raw(label)];
+    if let Some(meter) = gauge.tightest().and_then(|file| file.meter()).or(gauge.total()) {
+        spans.extend(bar(meter, gauge.level(), 20));
+    }
+    spans.push(Span::styled(format!(" {}", ink.line(&gauge.summary())), theme::of_level(gauge.level())));
+    spans.into()
+}
+
+/// How many lines a file gains and loses.
+fn tally_line(diff: &FileDiff, ink: Ink) -> Line<'static> {
+    let tally = |mark: Mark, style| {
+        let count = diff.lines.iter().filter(|line| line.mark == mark).count();
+        Span::styled(format!("{:>6}", format!("{}{count}", mark.sign())), style)
+    };
+    let title = format!("  {}", ink.line(&diff.title()));
+    Line::from_iter([tally(Mark::Added, theme::GOOD), tally(Mark::Removed, theme::BAD), title.into()])
+}
 
 impl App {
     /// `write` is offered on Enter, or on a key of its own where it could get a file dropped from the prompt.
@@ -21,52 +62,24 @@ impl App {
         &mut self,
         title: &str,
         preview: &Preview,
-        can_hand_off: bool,
+        hand_off: HandOff,
         write: impl Fn(&mut App, Route) + Clone + 'static,
     ) {
-        let gauge_line = |label: &'static str, gauge: &Gauge| {
-            let meter = gauge.tightest().and_then(|file| file.meter()).or(gauge.total());
-            let summary = Span::styled(format!(" {}", self.ink.line(&gauge.summary())), theme::of_level(gauge.level()));
-            Line::from_iter(
-                [Span::raw(label)]
-                    .into_iter()
-                    .chain(meter.map(|meter| bar(meter, gauge.level(), 20)).unwrap_or_default())
-                    .chain([summary]),
-            )
-        };
-        let mut lines = vec![gauge_line("Before  ", &preview.before), gauge_line("After   ", &preview.after)];
-        lines.extend(preview.warnings.iter().map(|warning| Line::styled(self.ink.line(warning), theme::WARNING)));
-        let tally = |diff: &FileDiff| {
-            let count = |mark: Mark| {
-                format!(
-                    "{:>6}",
-                    format!("{}{}", mark.sign(), diff.lines.iter().filter(|line| line.mark == mark).count())
-                )
-            };
-            let counts =
-                [Span::styled(count(Mark::Added), theme::GOOD), Span::styled(count(Mark::Removed), theme::BAD)];
-            Line::from_iter(counts.into_iter().chain([format!("  {}", self.ink.line(&diff.title())).into()]))
-        };
-        if preview.diffs.len() > 1 {
-            lines.extend([Line::default()].into_iter().chain(preview.diffs.iter().map(tally)));
-        }
-        for diff in &preview.diffs {
-            lines.extend([Line::default(), Line::styled(self.ink.line(&diff.title()), theme::HEADING)]);
-            lines.extend(diff_lines(diff, self.ink));
-        }
         let by = |route: Route| {
             let write = write.clone();
             move |app: &mut App| write(app, route)
         };
-        let pager = Pager::new(title, lines);
-        let pager = match (preview.tracked.is_empty(), can_hand_off) {
-            (true, true) if preview.cards == 0 => pager.offer("enter", "back to the queue", by(Route::Refuse)),
+        let pager = Pager::new(title, preview_lines(preview, self.ink));
+        let pager = match (preview.tracked.is_empty(), hand_off) {
+            (true, HandOff::Possible) if preview.cards == 0 => {
+                pager.offer("enter", "back to the queue", by(Route::Refuse))
+            }
             (true, _) => pager.offer("enter", "write", by(Route::Refuse)),
-            (false, true) if preview.diffs.len() > preview.tracked.len() => {
+            (false, HandOff::Possible) if preview.diffs.len() > preview.tracked.len() => {
                 pager.offer("enter", "hand off, and write the other files", by(Route::HandOff))
             }
-            (false, true) => pager.offer("enter", "hand off to the agent", by(Route::HandOff)),
-            (false, false) => pager,
+            (false, HandOff::Possible) => pager.offer("enter", "hand off to the agent", by(Route::HandOff)),
+            (false, HandOff::Impossible) => pager,
         };
         let pager =
             if preview.tracked.is_empty() { pager } else { pager.offer("D", "write directly", by(Route::Direct)) };
@@ -92,7 +105,9 @@ impl App {
                     count => format!("Write {}?", plural(count, "change")),
                 };
                 let shown = preview.proposals.clone();
-                app.confirm(&title, &preview, true, move |app, route| app.apply(route, shown.clone(), then_quit));
+                app.confirm(&title, &preview, HandOff::Possible, move |app, route| {
+                    app.apply(route, shown.clone(), then_quit)
+                });
             },
         );
     }
@@ -132,7 +147,7 @@ impl App {
     pub fn offer_copy(&mut self, title: &str, text: String) {
         let pager = Pager::text(title, &text, self.ink);
         let copy = move |app: &mut App| {
-            app.errand = Some(Errand::Copy(crate::markdown::secrets::redact(&text).into_owned()));
+            app.errand = Some(Errand::Copy(secrets::redact(&text).into_owned()));
             app.say("Sent to the terminal's clipboard.");
         };
         self.overlay = Some(pager.offer("enter", "copy", copy).into());
@@ -152,36 +167,31 @@ impl App {
             move |engine| engine.preview_undo(id),
             |app, (operation, preview)| {
                 let id = operation.id;
-                app.confirm(
-                    &format!("Undo operation {id} ({})?", operation.summary),
-                    &preview,
-                    false,
-                    move |app, route| {
-                        app.request(
-                            Wait::ForReading,
-                            move |engine| engine.undo(Some(id), route),
-                            move |app, _| {
-                                app.written(String::new());
-                                app.say(format!("Undid operation {id}. History can undo that too."));
-                            },
-                        );
-                    },
-                );
+                let title = format!("Undo operation {id} ({})?", operation.summary);
+                app.confirm(&title, &preview, HandOff::Impossible, move |app, route| app.undo(id, route));
             },
         );
     }
 
+    fn undo(&mut self, id: u64, route: Route) {
+        let undo = move |engine: &Engine| engine.undo(Some(id), route);
+        self.request(Wait::ForReading, undo, move |app, _| {
+            app.written(String::new());
+            app.say(format!("Undid operation {id}. History can undo that too."));
+        });
+    }
+
     pub fn preview_restore(&mut self, id: String, file: Option<String>) {
-        let (title, asked) =
-            (format!("Restore {} from {id}?", file.as_deref().unwrap_or("all files")), (id.clone(), file.clone()));
+        let title = format!("Restore {} from {id}?", file.as_deref().unwrap_or("all files"));
+        let (asked_id, asked_file) = (id.clone(), file.clone());
         self.request(
             Wait::ForAnswer,
-            move |engine| engine.preview_restore(&asked.0, asked.1.as_deref()),
+            move |engine| engine.preview_restore(&asked_id, asked_file.as_deref()),
             move |app, preview| {
                 if preview.diffs.is_empty() {
                     return app.say("The files are as the snapshot has them.");
                 }
-                app.confirm(&title, &preview, false, move |app, route| {
+                app.confirm(&title, &preview, HandOff::Impossible, move |app, route| {
                     let (id, file) = (id.clone(), file.clone());
                     app.request(
                         Wait::ForReading,
@@ -219,7 +229,7 @@ impl App {
             app.confirm(
                 &format!("Fit to budget: write {}?", plural(preview.cards, "change")),
                 &preview,
-                true,
+                HandOff::Possible,
                 move |app, route| {
                     app.decide(fit.proposals.clone(), State::Approved);
                     app.apply(route, shown.clone(), false);

@@ -125,7 +125,9 @@ impl App {
             if motion == Motion::Up { KeyCode::Up } else { KeyCode::Down },
             if matches!(self.overlay, Some(Overlay::Pager(_))) { 3 } else { 1 },
         );
-        (0..times).for_each(|_| self.overlay_key(key.into()));
+        for _ in 0..times {
+            self.overlay_key(key.into());
+        }
     }
 
     /// A click selects a row, and a second click takes it.

@@ -9,7 +9,7 @@ use ratatui::text::Line;
 
 use super::{Overlay, Then, centered};
 use crate::markdown::syntax;
-use crate::tui::action::Action;
+use crate::tui::action::{Action, Motion};
 use crate::tui::app::{App, Spot};
 use crate::tui::frame::Hint;
 use crate::tui::keys::{key_label, key_name};
@@ -92,15 +92,16 @@ impl App {
                 return self.update(action);
             }
             Some(Action::Go(motion) | Action::Scroll(motion)) => pager.scroll.go(motion),
-            _ if name == "space" => pager.scroll.go(crate::tui::action::Motion::PageDown),
+            _ if name == "space" => pager.scroll.go(Motion::PageDown),
             _ => {}
         }
         self.overlay = Some(pager.into());
     }
 
     pub(super) fn choose_in_pager(&mut self, choice: usize) {
-        if let Some(Overlay::Pager(pager)) = self.overlay.take() {
-            pager.offers.get(choice).into_iter().for_each(|offer| (offer.then)(self));
+        let Some(Overlay::Pager(pager)) = self.overlay.take() else { return };
+        if let Some(offer) = pager.offers.get(choice) {
+            (offer.then)(self);
         }
     }
 }

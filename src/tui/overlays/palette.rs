@@ -101,7 +101,10 @@ impl Palette {
     }
 
     fn answer(&mut self, text: String, words: String, items: Vec<Item>) {
-        (self.answered, self.progress, self.cursor, self.items) = (Some((text, words)), None, Cursor::default(), items);
+        self.answered = Some((text, words));
+        self.progress = None;
+        self.items = items;
+        self.cursor = Cursor::default();
         self.cursor.set_count(self.items.len());
     }
 }
@@ -199,7 +202,12 @@ impl App {
                 }
                 return self.update(binding.action);
             }
-            (Some(Action::Open), Some(item)) => return item.place().into_iter().for_each(|place| self.go_to(place)),
+            (Some(Action::Open), Some(item)) => {
+                if let Some(place) = item.place() {
+                    self.go_to(place);
+                }
+                return;
+            }
             (Some(Action::Go(motion)), _) => palette.cursor.go(motion),
             (Some(_), _) => {}
             (None, _) => is_changed = type_into(&mut palette.field, key),

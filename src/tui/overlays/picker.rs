@@ -11,6 +11,7 @@ use ratatui::text::Span;
 use tui_textarea::TextArea;
 
 use super::{Overlay, Then, centered, list_action, text_field, type_into};
+use crate::markdown::plural;
 use crate::tui::action::Action;
 use crate::tui::app::App;
 use crate::tui::theme;
@@ -85,11 +86,16 @@ impl Picker {
             let label = label.to_lowercase();
             words.split_whitespace().all(|word| label.contains(word))
         };
-        let score = |(at, choice): (usize, &Choice)| match () {
-            () if query.is_empty() => (!choice.is_prose).then_some(0),
-            () if has_words(&choice.label) => Some(if choice.is_prose { -1 } else { 1000 }),
-            () if choice.is_prose || at >= MOST_FUZZY => None,
-            () => matcher.fuzzy_match(&choice.label, &query).map(|score| score.clamp(0, 999)),
+        let score = |(at, choice): (usize, &Choice)| {
+            if query.is_empty() {
+                (!choice.is_prose).then_some(0)
+            } else if has_words(&choice.label) {
+                Some(if choice.is_prose { -1 } else { 1000 })
+            } else if choice.is_prose || at >= MOST_FUZZY {
+                None
+            } else {
+                matcher.fuzzy_match(&choice.label, &query).map(|score| score.clamp(0, 999))
+            }
         };
         let mut found: Vec<(i64, &Choice)> =
             self.choices.iter().enumerate().filter_map(|item| Some((score(item)?, item.1))).take(MOST_FUZZY).collect();
@@ -123,8 +129,7 @@ impl Picker {
                 vec![Span::styled(self.shown[at].note.clone(), theme::QUIET)],
             )
         };
-        let title =
-            if self.field.is_some() { crate::markdown::plural(self.shown.len(), "choice") } else { self.title.clone() };
+        let title = if self.field.is_some() { plural(self.shown.len(), "choice") } else { self.title.clone() };
         Pane::new(title, true).list(frame, list, spots, &mut self.cursor, self.shown.len(), row);
     }
 }

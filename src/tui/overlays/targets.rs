@@ -19,13 +19,31 @@ struct Target {
     replaces: Option<(Arc<File>, usize)>,
 }
 
-impl App {
-    /// Asks where `proposal` should go, and gives `then` the proposal aimed there.
-    pub fn choose_target(&mut self, title: &str, proposal: Proposal, then: fn(&mut App, Proposal)) {
-        let Some(current) = proposal.draft.as_ref().map(|draft| draft.path.clone()) else {
-            return self.say("This card has no text to place.");
-        };
-        let aim = Rc::new(move |app: &mut App, target: &Target| {
+impl Target {
+    /// A new file if `typed` ends in `.md`, and else a new section of the file `current`. With its label.
+    fn invented(typed: &str, current: &str, topic_folder: &str) -> (String, Self) {
+        if !typed.to_lowercase().ends_with(".md") {
+            let label = format!("new section {} › {typed}", links::file_name(current));
+            return (label, Self { path: current.into(), section: Some(typed.into()), replaces: None });
+        }
+        let is_topic = !typed.contains('/') && !typed.starts_with(char::is_uppercase);
+        let path = if is_topic { format!("{topic_folder}{typed}") } else { typed.to_owned() };
+        (format!("new file {path}"), Self { path, ..Self::default() })
+    }
+}
+
+/// The proposal that is being placed, and what to do with it afterwards. All choices share it.
+#[derive(Clone)]
+struct Placing {
+    proposal: Rc<Proposal>,
+    then: fn(&mut App, Proposal),
+}
+
+impl Placing {
+    /// What choosing `target` does.
+    fn at(&self, target: Target) -> impl Fn(&mut App) + use<> {
+        let Self { proposal, then } = self.clone();
+        move |app| {
             let Some(look) = app.look.clone() else { return };
             match app.engine.target(&app.listing, &target.path) {
                 Ok(path) => {
@@ -34,59 +52,55 @@ impl App {
                 }
                 Err(error) => app.report(&error),
             }
-        });
-        let to = move |target: Target| {
-            let aim = Rc::clone(&aim);
-            move |app: &mut App| aim(app, &target)
-        };
+        }
+    }
+}
 
-        let listing = Arc::clone(&self.listing);
-        let mut files: Vec<&Listed> =
-            listing.files.iter().filter(|file| !file.is_raw_record() && file.role() != Role::Reflective).collect();
+impl App {
+    /// Asks where `proposal` should go, and gives `then` the proposal aimed there.
+    pub fn choose_target(&mut self, title: &str, proposal: Proposal, then: fn(&mut App, Proposal)) {
+        let Some(current) = proposal.draft.as_ref().map(|draft| draft.path.clone()) else {
+            return self.say("This card has no text to place.");
+        };
+        let placing = Placing { proposal: Rc::new(proposal), then };
+        let choices = self.target_choices(&current, &placing);
+        let topic_folder = self.engine.workspace.setup.topic_folder().unwrap_or_default();
+        let invent = move |typed: &str| {
+            let (label, target) = Target::invented(typed, &current, topic_folder);
+            Some(Choice::new(&label, "", placing.at(target)))
+        };
+        let prompt = "A file, a section, words of an entry to replace, or a new name";
+        self.overlay = Some(Picker::menu(title, choices).searchable(prompt, invent).into());
+    }
+
+    /// The files that can take a draft, with `current` first.
+    fn target_files(&self, current: &str) -> Vec<Arc<File>> {
+        let takes_drafts = |file: &&Listed| !file.is_raw_record() && file.role() != Role::Reflective;
+        let mut files: Vec<&Listed> = self.listing.files.iter().filter(takes_drafts).collect();
         files.sort_by_key(|file| (file.path != current, file.role() == Role::Next, file.role()));
+        files.into_iter().take(MOST_FILES).filter_map(|listed| self.engine.read(listed).ok()).collect()
+    }
+
+    /// Each file with its sections, and after them all, the entries that could be replaced.
+    fn target_choices(&mut self, current: &str, placing: &Placing) -> Vec<Choice> {
         let (mut places, mut entries) = (Vec::new(), Vec::new());
-        for file in
-            files.into_iter().take(MOST_FILES).filter_map(|listed| self.engine.read(listed).ok()).collect::<Vec<_>>()
-        {
-            let (audience, whole) =
-                (self.audience(&file.path), Target { path: file.path.clone(), ..Target::default() });
-            places.push(Choice::new(&file.path, &audience, to(whole.clone())));
+        for file in self.target_files(current) {
+            let audience = self.audience(&file.path);
+            let whole = Target { path: file.path.clone(), ..Target::default() };
+            places.push(Choice::new(&file.path, &audience, placing.at(whole.clone())));
             for section in file.document.sections.iter().filter(|section| section.level > 1) {
                 let target = Target { section: Some(section.title.clone()), ..whole.clone() };
-                places.push(Choice::new(&format!("{} › {}", file.name(), section.title), &audience, to(target)));
+                let label = format!("{} › {}", file.name(), section.title);
+                places.push(Choice::new(&label, &audience, placing.at(target)));
             }
             for entry in file.entries().filter(|entry| !entry.is_lead_in()) {
                 let target = Target { replaces: Some((Arc::clone(&file), entry.index)), ..whole.clone() };
                 let text = entry.text();
-                entries.push(Choice::prose(
-                    format!("replace in {}: {}", file.name(), &text[..text.floor_char_boundary(600)]),
-                    &audience,
-                    to(target),
-                ));
+                let label = format!("replace in {}: {}", file.name(), &text[..text.floor_char_boundary(600)]);
+                entries.push(Choice::prose(label, &audience, placing.at(target)));
             }
         }
         places.extend(entries);
-        let folder = self.engine.workspace.setup.topic_folder().unwrap_or_default();
-        let invent = move |typed: &str| {
-            let (label, target) = if typed.to_lowercase().ends_with(".md") {
-                let path = if typed.contains('/') || typed.starts_with(char::is_uppercase) {
-                    typed.to_owned()
-                } else {
-                    format!("{folder}{typed}")
-                };
-                (format!("new file {path}"), Target { path, ..Target::default() })
-            } else {
-                (
-                    format!("new section {} › {typed}", links::file_name(&current)),
-                    Target { path: current.clone(), section: Some(typed.into()), replaces: None },
-                )
-            };
-            Some(Choice::new(&label, "", to(target)))
-        };
-        self.overlay = Some(
-            Picker::menu(title, places)
-                .searchable("A file, a section, words of an entry to replace, or a new name", invent)
-                .into(),
-        );
+        places
     }
 }

@@ -85,7 +85,7 @@ impl App {
     }
 
     pub fn draw_budget(&mut self, frame: &mut Frame, area: Rect) {
-        let (mut panes, mut spots, gauge) = (self.panes[View::Budget as usize], Vec::new(), self.counted_gauge());
+        let gauge = self.counted_gauge();
         if gauge.files.is_empty() {
             let advice = format!(
                 "{} loads none of these files in a {} session.\n\nPress {} to choose another runtime.",
@@ -99,24 +99,16 @@ impl App {
         let [top, bottom] = Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(area);
         let [detail, whole] = Layout::horizontal([Constraint::Fill(1); 2]).areas(bottom);
         let version = gauge.runtime.version().map(|version| format!(" {version}")).unwrap_or_default();
-        let pane = Pane::new(
-            format!("{}{version} loads, in a {} session", gauge.runtime.title(), gauge.session),
-            panes.focus == Focus::List,
-        );
-        let row = |at: usize| self.budget_row(&gauge.files[at], area.width);
-        pane.corner(vec![Span::styled(
-            if gauge.unit == Unit::Tokens {
-                "tokens, estimated".into()
-            } else {
-                format!("{} · ~tokens", gauge.unit.noun())
-            },
-            theme::QUIET,
-        )])
-        .list(frame, top, &mut spots, &mut panes.list, gauge.files.len(), row);
-        let file = gauge.files[panes.list.at].clone();
+        let title = format!("{}{version} loads, in a {} session", gauge.runtime.title(), gauge.session);
+        let units = match gauge.unit {
+            Unit::Tokens => "tokens, estimated".into(),
+            unit => format!("{} · ~tokens", unit.noun()),
+        };
+        let pane = Pane::new(title, self.has_focus(Focus::List)).aside(units);
+        let row = |app: &Self, at: usize| app.budget_row(&app.counted_gauge().files[at], area.width);
+        self.draw_list(frame, top, &pane, gauge.files.len(), row);
         self.draw_totals(frame, whole);
-        self.spots.extend(spots);
-        *self.panes() = panes;
+        let file = self.counted_gauge().files[self.selected(View::Budget)].clone();
         self.draw_weights(frame, detail, &file);
     }
 
@@ -155,56 +147,56 @@ impl App {
     }
 
     fn draw_weights(&mut self, frame: &mut Frame, area: Rect, file: &FileGauge) {
-        let (is_focused, cursor) = (self.has_focus(Focus::Detail), self.panes().item.unwrap_or(0));
-        let inside = Pane::new(fit_start(&self.ink.line(&file.path), usize::from(area.width) - 6), is_focused)
-            .border(frame, area);
+        let is_focused = self.has_focus(Focus::Detail);
+        let title = fit_start(&self.ink.line(&file.path), usize::from(area.width) - 6);
+        let inside = Pane::new(title, is_focused).border(frame, area);
         self.spots.push((area, Spot::Detail));
-        let trust = self
-            .budget
-            .iter()
-            .flat_map(|budget| &budget.trust)
-            .filter(|state| state.path == file.path)
-            .map(|state| (state.meaning.to_owned(), theme::WARNING));
-        let notes: Vec<_> = trust
-            .chain(file.unseen().map(|unseen| (unseen, theme::BAD)))
-            .chain(file.note.clone().map(|note| (note, theme::PLAIN)))
-            .collect();
-        let audience =
-            Some(self.audience(&file.path)).filter(|_| notes.is_empty()).map(|audience| (audience, theme::QUIET));
-        let rows = notes
-            .into_iter()
-            .chain(audience)
-            .flat_map(|(text, style)| wrap(&Line::styled(self.ink.line(&text), style), inside.width - 2));
+
         let sections = self.heaviest(file).to_vec();
-        let mut places = inside.rows();
-        for (row, place) in rows
-            .chain((!sections.is_empty()).then(|| Line::styled("Heaviest sections", theme::HEADING)))
-            .zip(places.by_ref())
-        {
-            frame.render_widget(row, Rect { x: place.x + 1, width: place.width - 1, ..place });
+        let mut head: Vec<Line> = self.remarks(file).iter().flat_map(|line| wrap(line, inside.width - 2)).collect();
+        if !sections.is_empty() {
+            head.push(Line::styled("Heaviest sections", theme::HEADING));
         }
+        let mut places = inside.rows();
+        for (line, place) in head.into_iter().zip(places.by_ref()) {
+            frame.render_widget(line, Rect { x: place.x + 1, width: place.width - 1, ..place });
+        }
+
         let places: Vec<Rect> = places.collect();
-        for ((at, section), place) in
-            sections.iter().enumerate().skip((cursor + 1).saturating_sub(places.len())).zip(places)
-        {
-            let share = Meter { used: section.size, limit: sections[0].size }.bar(usize::from(area.width / 6));
-            let right = vec![
-                Span::styled(share.0 + &share.1.replace('·', " "), theme::ACCENT),
-                format!("{:>7}", grouped(section.size)).into(),
-            ];
-            Row::new(vec![self.ink.line(&section.title).into()], right).draw(
-                frame,
-                place,
-                (is_focused && at == cursor).then_some(true),
-            );
+        let cursor = self.panes().item.unwrap_or(0);
+        let first = (cursor + 1).saturating_sub(places.len());
+        for ((at, section), place) in sections.iter().enumerate().skip(first).zip(places) {
+            let row = self.weight_row(section, sections[0].size, usize::from(area.width / 6));
+            row.draw(frame, place, (is_focused && at == cursor).then_some(true));
             self.spots.push((place, Spot::Item(at)));
         }
+    }
+
+    /// What there is to know about how a file loads, or else who loads it.
+    fn remarks(&mut self, file: &FileGauge) -> Vec<Line<'static>> {
+        let ink = self.ink;
+        let line = |text: &str, style| Line::styled(ink.line(text), style);
+        let trust = self.budget.iter().flat_map(|budget| &budget.trust).filter(|state| state.path == file.path);
+        let mut lines: Vec<Line> = trust.map(|state| line(state.meaning, theme::WARNING)).collect();
+        lines.extend(file.unseen().map(|unseen| line(&unseen, theme::BAD)));
+        lines.extend(file.note.as_ref().map(|note| line(note, theme::PLAIN)));
+        if lines.is_empty() {
+            lines.push(line(&self.audience(&file.path), theme::QUIET));
+        }
+        lines
+    }
+
+    fn weight_row(&self, section: &Weight, heaviest: usize, bar_width: usize) -> Row {
+        let (filled, rest) = Meter { used: section.size, limit: heaviest }.bar(bar_width);
+        let share = Span::styled(filled + &rest.replace('·', " "), theme::ACCENT);
+        let size = format!("{:>7}", grouped(section.size));
+        Row::new(vec![self.ink.line(&section.title).into()], vec![share, size.into()])
     }
 
     fn draw_totals(&self, frame: &mut Frame, area: Rect) {
         let gauge = self.counted_gauge();
         let tokens = gauge.tokens().map(|count| format!("~{} tokens, estimated", grouped(count))).unwrap_or_default();
-        let inside = Pane::new("In all", false).corner(vec![Span::styled(tokens, theme::QUIET)]).padded(frame, area);
+        let inside = Pane::new("In all", false).aside(tokens).padded(frame, area);
         let row = |label: &str, meter: Meter, text: String| {
             let filled = bar(meter, meter.level(), usize::from(inside.width).saturating_sub(32).min(30));
             spread([format!("{label:<14}").into()].into_iter().chain(filled).collect(), vec![text.into()], inside.width)
@@ -231,7 +223,9 @@ impl App {
         }));
         let [text, chart] =
             Layout::vertical([Constraint::Length(lines.len() as u16), Constraint::Fill(1)]).areas(inside);
-        lines.into_iter().zip(text.rows()).for_each(|(line, place)| frame.render_widget(line, place));
+        for (line, place) in lines.into_iter().zip(text.rows()) {
+            frame.render_widget(line, place);
+        }
         draw_growth(frame, chart, self.budget.as_ref().map_or(&[], |budget| &budget.growth));
     }
 }

@@ -35,11 +35,9 @@ impl App {
         };
         let title = format!("{:?}{state}", card.kind);
         let audience = card.target().map(|target| self.audience(target)).unwrap_or_default();
-        let (lines, mut scroll) = (self.card_lines(card), self.panes().detail);
-        Pane::new(title, is_focused && card.candidates.is_empty())
-            .corner(vec![Span::styled(audience, theme::QUIET)])
-            .text(frame, rest, &mut self.spots, &mut scroll, &lines);
-        self.panes().detail = scroll;
+        let lines = self.card_lines(card);
+        let pane = Pane::new(title, is_focused && card.candidates.is_empty()).aside(audience);
+        self.draw_detail(frame, rest, &pane, &lines);
     }
 
     fn candidate_rows(&self, card: &Card, at: usize, width: u16) -> Vec<Line<'static>> {
@@ -61,8 +59,9 @@ impl App {
     }
 
     fn draw_candidates(&mut self, frame: &mut Frame, area: Rect, card: &Card) {
-        let (is_focused, cursor, count) =
-            (self.has_focus(Focus::Detail), self.candidate_under_cursor(card), card.candidates.len());
+        let is_focused = self.has_focus(Focus::Detail);
+        let cursor = self.candidate_under_cursor(card);
+        let count = card.candidates.len();
         let source = &card.candidates[cursor].source;
         let heading =
             source.anchor.as_ref().map(|anchor| anchor.heading.as_str()).filter(|heading| !heading.is_empty());

@@ -66,56 +66,36 @@ impl App {
             );
             return self.draw_empty(frame, area, "Health", &advice);
         }
-        let ([list, detail], mut panes, mut spots) = (side_by_side(area, 42), *self.panes(), Vec::new());
-        let row = |at: usize| {
-            let finding = &self.findings[at];
-            let style = severity_style(finding.severity);
-            let is_fixed = self.fix_of(finding).is_some_and(|fix| fix.state == State::Approved);
-            let mark = if is_fixed {
-                state_mark(Some(State::Approved))
-            } else {
-                Span::styled(["i ", "! ", "‼ "][finding.severity as usize], style)
-            };
-            let place = format!("{}:{}", links::file_name(&finding.path), finding.line);
-            Row::new(
-                vec![
-                    mark,
-                    Span::styled(format!("{:<12}", format!("{} ", finding.code)), style),
-                    self.ink.line(&place).into(),
-                ],
-                Vec::new(),
-            )
-        };
-        Pane::new("Findings", panes.focus == Focus::List).note(self.findings.len().to_string()).list(
-            frame,
-            list,
-            &mut spots,
-            &mut panes.list,
-            self.findings.len(),
-            row,
-        );
+        let [list, detail] = side_by_side(area, 42);
+        let count = self.findings.len();
+        let pane = Pane::new("Findings", self.has_focus(Focus::List)).note(count.to_string());
+        self.draw_list(frame, list, &pane, count, |app, at| app.finding_row(&app.findings[at]));
 
-        let finding = self.findings[panes.list.at].clone();
+        let finding = &self.findings[self.selected(View::Health)];
         let mut lines = vec![
             Line::styled(self.ink.line(&finding.message), theme::STRONG),
             Line::default(),
             self.ink.line(&finding.remedy).into(),
         ];
-        match self.fix_of(&finding).map(|fix| fix.proposal.clone()) {
-            Some(fix) => lines.extend(self.change_lines(&fix)),
-            None => lines.extend(self.surroundings(&finding)),
+        match self.fix_of(finding) {
+            Some(fix) => lines.extend(self.change_lines(fix)),
+            None => lines.extend(self.surroundings(finding)),
         }
-        let pane =
-            Pane::new(self.ink.line(&Place::at(&finding.path, finding.line).to_string()), panes.focus == Focus::Detail);
-        pane.corner(vec![Span::styled(finding.severity.to_string(), severity_style(finding.severity))]).text(
-            frame,
-            detail,
-            &mut spots,
-            &mut panes.detail,
-            &lines,
-        );
-        self.spots.extend(spots);
-        *self.panes() = panes;
+        let title = self.ink.line(&Place::at(&finding.path, finding.line).to_string());
+        let severity = Span::styled(finding.severity.to_string(), severity_style(finding.severity));
+        let pane = Pane::new(title, self.has_focus(Focus::Detail)).corner(vec![severity]);
+        self.draw_detail(frame, detail, &pane, &lines);
+    }
+
+    fn finding_row(&self, finding: &Finding) -> Row {
+        let style = severity_style(finding.severity);
+        let mark = match self.fix_of(finding) {
+            Some(fix) if fix.state == State::Approved => state_mark(Some(fix.state)),
+            _ => Span::styled(["i ", "! ", "‼ "][finding.severity as usize], style),
+        };
+        let code = Span::styled(format!("{:<12}", format!("{} ", finding.code)), style);
+        let place = format!("{}:{}", links::file_name(&finding.path), finding.line);
+        Row::new(vec![mark, code, self.ink.line(&place).into()], Vec::new())
     }
 
     /// The finding's line, between its neighbours.

@@ -10,6 +10,7 @@ use super::{Focus, side_by_side};
 use crate::engine::{Engine, FileDiff, HistoryItem, OutsideChange};
 use crate::error::Result;
 use crate::markdown::{byte_size, links};
+use crate::review::State;
 use crate::store::Snapshot;
 use crate::tui::action::{Action, View};
 use crate::tui::app::App;
@@ -91,7 +92,9 @@ impl App {
             (Action::ApproveAll, _) => self.keep(self.history.changes.clone()),
             (Action::Dismiss, Some(Subject::Change(change))) => {
                 let reverting = self.look.as_ref().and_then(|look| self.engine.reverting(look, &change));
-                reverting.into_iter().for_each(|proposal| self.approve(proposal, Self::after_decision));
+                if let Some(proposal) = reverting {
+                    self.approve(proposal, Self::after_decision);
+                }
             }
             (Action::Open, Some(Subject::Change(change))) => self.go_to(&change.place),
             (Action::Open, Some(Subject::Snapshot(id))) => self.offer_restore(id),
@@ -140,11 +143,8 @@ impl App {
         let when = |time| Span::styled(self.engine.local(time).format("%e %b %H:%M").to_string(), theme::QUIET);
         if let Some(change) = history.changes.get(row) {
             let file = Span::styled(self.ink.line(links::file_name(&change.place.path)), theme::QUIET);
-            let is_reverted = self
-                .cards
-                .all()
-                .iter()
-                .any(|card| card.state == crate::review::State::Approved && change.is_reverted_by(card));
+            let is_reverted =
+                self.cards.all().iter().any(|card| card.state == State::Approved && change.is_reverted_by(card));
             let mark =
                 if is_reverted { Span::styled("✗ ", theme::BAD) } else { Span::styled("new ", theme::WARNING) };
             return Row::new(vec![mark, self.ink.line(&change.title).into()], vec![file]);
@@ -178,16 +178,11 @@ impl App {
             );
             return self.draw_empty(frame, area, "History", &advice);
         }
-        let ([list, detail], mut panes, mut spots) = (side_by_side(area, 46), *self.panes(), Vec::new());
-        Pane::new("History", panes.focus == Focus::List).list(
-            frame,
-            list,
-            &mut spots,
-            &mut panes.list,
-            self.history.len(),
-            |row| self.history_row(row),
-        );
-        let Some(subject) = self.history.subject(panes.list.at) else { return };
+        let [list, detail] = side_by_side(area, 46);
+        let pane = Pane::new("History", self.has_focus(Focus::List));
+        self.draw_list(frame, list, &pane, self.history.len(), Self::history_row);
+
+        let Some(subject) = self.history.subject(self.selected(View::History)) else { return };
         let (title, note) = match &subject {
             Subject::Change(_) => ("Changed since you last looked".into(), String::new()),
             Subject::Operation(id) => {
@@ -202,20 +197,14 @@ impl App {
         };
         self.prepare_diff(subject);
         let lines = self.history.lines.as_ref().map_or(&[][..], |(_, lines)| lines);
-        Pane::new(title, panes.focus == Focus::Detail).note(note).text(
-            frame,
-            detail,
-            &mut spots,
-            &mut panes.detail,
-            lines,
-        );
-        self.spots.extend(spots);
-        *self.panes() = panes;
+        let pane = Pane::new(title, self.has_focus(Focus::Detail)).note(note);
+        pane.text(frame, detail, &mut self.spots, &mut self.panes[View::History as usize].detail, lines);
     }
 
     fn prepare_diff(&mut self, subject: Subject) {
         if self.history.diff.as_ref().is_none_or(|(known, _)| *known != subject) {
-            (self.history.diff, self.history.lines) = (Some((subject.clone(), None)), None);
+            self.history.diff = Some((subject.clone(), None));
+            self.history.lines = None;
             self.fetch(
                 move |engine| (subject.diff(engine), subject),
                 |app, (diffs, subject)| {

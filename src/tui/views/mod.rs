@@ -9,18 +9,20 @@ mod review;
 mod tier_panes;
 mod tiers;
 
-pub use health::severity_style;
-pub use history::History;
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span};
-pub use review::Review;
-pub use tiers::Tiers;
+use ratatui::widgets::{Paragraph, Wrap};
 
+pub use self::health::severity_style;
+pub use self::history::History;
+pub use self::review::Review;
+pub use self::tiers::Tiers;
 use super::action::{Motion, View};
 use super::app::App;
 use super::theme;
-use super::widgets::{Cursor, Marks, Pane, Reader, Scroll, diff_lines};
+use super::widgets::{Cursor, Marks, Pane, Reader, Row, Scroll, diff_lines};
+use crate::markdown::plural;
 use crate::review::{Proposal, State};
 use crate::workspace::Place;
 
@@ -59,7 +61,9 @@ impl Panes {
 
     pub fn select(&mut self, row: usize) {
         if row != self.list.at {
-            (self.list.at, self.detail, self.item) = (row, Scroll::default(), None);
+            self.list.at = row;
+            self.detail = Scroll::default();
+            self.item = None;
         }
     }
 }
@@ -70,11 +74,8 @@ fn side_by_side(area: Rect, list_percent: u16) -> [Rect; 2] {
 
 /// `+1 token`, `-12 characters`.
 fn signed(amount: i64, nouns: &str) -> String {
-    format!(
-        "{}{}",
-        if amount < 0 { '-' } else { '+' },
-        crate::markdown::plural(amount.unsigned_abs() as usize, nouns.trim_end_matches('s'))
-    )
+    let sign = if amount < 0 { '-' } else { '+' };
+    format!("{sign}{}", plural(amount.unsigned_abs() as usize, nouns.trim_end_matches('s')))
 }
 
 fn state_mark(state: Option<State>) -> Span<'static> {
@@ -92,15 +93,34 @@ impl App {
         self.panes[self.view as usize].focus == focus
     }
 
+    /// The view's list, of `count` rows. Afterwards the cursor is on one of them.
+    fn draw_list(
+        &mut self,
+        frame: &mut Frame,
+        area: Rect,
+        pane: &Pane,
+        count: usize,
+        row: impl Fn(&Self, usize) -> Row,
+    ) {
+        // `row` reads the whole app, so what drawing changes is kept aside until it is done.
+        let mut cursor = self.panes().list;
+        let mut spots = Vec::new();
+        pane.list(frame, area, &mut spots, &mut cursor, count, |at| row(self, at));
+        self.panes().list = cursor;
+        self.spots.extend(spots);
+    }
+
+    /// The view's detail, as far as it is scrolled.
+    fn draw_detail(&mut self, frame: &mut Frame, area: Rect, pane: &Pane, lines: &[Line<'static>]) {
+        pane.text(frame, area, &mut self.spots, &mut self.panes[self.view as usize].detail, lines);
+    }
+
     /// A view with nothing in it says what to do next.
     fn draw_empty(&mut self, frame: &mut Frame, area: Rect, title: &str, advice: &str) {
         let inside = Pane::new(title, true).padded(frame, area);
         let text = if self.look.is_some() || self.view == View::Tiers { advice } else { "Reading the workspace…" };
         let place = inside.centered(Constraint::Max(68), Constraint::Length(7));
-        frame.render_widget(
-            ratatui::widgets::Paragraph::new(text).centered().wrap(ratatui::widgets::Wrap { trim: true }),
-            place,
-        );
+        frame.render_widget(Paragraph::new(text).centered().wrap(Wrap { trim: true }), place);
     }
 
     /// What a proposal would change, file by file.
@@ -136,19 +156,16 @@ impl App {
         shown: &mut Option<(Place, Reader)>,
     ) {
         if shown.as_ref().is_none_or(|(known, _)| known != place) {
-            *shown = self.engine.file(&self.listing, &place.path).ok().map(|file| (place.clone(), Reader::new(file)));
-            shown.iter_mut().for_each(|(_, reader)| reader.go_to_line(place.line));
+            *shown = self.engine.file(&self.listing, &place.path).ok().map(|file| {
+                let mut reader = Reader::new(file);
+                reader.go_to_line(place.line);
+                (place.clone(), reader)
+            });
         }
         let Some((_, reader)) = shown else { return };
         let hidden = self.gauge.file(&place.path).map_or(&[][..], |file| &file.hidden);
         let marks = Marks { ink: self.ink, is_focused: true, hidden, approved: &[], query };
-        reader.draw(
-            frame,
-            area,
-            &Pane::new(self.ink.line(&place.to_string()), false),
-            &mut Vec::new(),
-            &mut self.highlights,
-            &marks,
-        );
+        let pane = Pane::new(self.ink.line(&place.to_string()), false);
+        reader.draw(frame, area, &pane, &mut Vec::new(), &mut self.highlights, &marks);
     }
 }

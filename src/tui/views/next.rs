@@ -9,7 +9,7 @@ use ratatui::text::{Line, Span};
 use super::{Focus, side_by_side, state_mark};
 use crate::engine::{Look, Verdict};
 use crate::markdown::{links, syntax};
-use crate::review::{Card, Kind, Proposal, State, suggestion, triage};
+use crate::review::{Card, Kind, Proposal, Source, State, suggestion, triage};
 use crate::tui::action::{Action, View};
 use crate::tui::app::App;
 use crate::tui::theme;
@@ -78,67 +78,68 @@ impl App {
     }
 
     pub fn draw_next(&mut self, frame: &mut Frame, area: Rect) {
-        let look = self.look.clone();
-        let (Some(look), false) = (&look, self.notes().is_empty()) else {
+        let Some(look) = self.look.clone().filter(|look| !notes_of(look).is_empty()) else {
             let advice = format!(
                 "NEXT.md has no entries: nothing was interrupted.\n\nPress {} for the weekly review.",
                 self.keymap.label(Action::Show(View::Review))
             );
             return self.draw_empty(frame, area, "Next", &advice);
         };
-        let (context, notes, [list, detail]) = (look.context(), notes_of(look), side_by_side(area, 42));
-        let (mut panes, mut spots) = (*self.panes(), Vec::new());
-        let row = |at: usize| {
-            let card = self.card_of(notes[at]);
-            let (way, style) = match card
-                .map(|card| (card.state, links::file_name(card.target().unwrap_or_default()).trim_end_matches(".md")))
-            {
-                Some((State::Approved | State::HandedOff, name)) => (format!("→ {name}"), theme::GOOD),
-                Some((State::Open, name)) => (format!("{name}?"), theme::QUIET),
-                _ => ("stays".into(), theme::QUIET),
-            };
-            Row::new(
-                vec![
-                    state_mark(card.map(|card| card.state)),
-                    self.ink.line(syntax::without_checkbox(notes[at].text())).into(),
-                ],
-                vec![Span::styled(way, style)],
-            )
-        };
-        Pane::new("NEXT.md", panes.focus == Focus::List).note(notes.len().to_string()).list(
-            frame,
-            list,
-            &mut spots,
-            &mut panes.list,
-            notes.len(),
-            row,
-        );
+        let notes = notes_of(&look);
+        let [list, detail] = side_by_side(area, 42);
+        let pane = Pane::new("NEXT.md", self.has_focus(Focus::List)).note(notes.len().to_string());
+        self.draw_list(frame, list, &pane, notes.len(), |app, at| app.note_row(notes[at]));
 
-        let note = notes[panes.list.at];
-        let (suggested, reason) = suggestion(&context, note);
-        let chosen = self.card_of(note).filter(|card| card.state == State::Approved).map(|card| card.proposal.clone());
-        let label = if chosen.is_some() { "Goes to " } else { "Suggested: " };
-        let proposal = chosen.unwrap_or_else(|| triage(&context, note, suggested, reason));
-        let (target, section) = proposal.draft.map(|draft| (draft.path, draft.section)).unwrap_or_default();
-        let place = format!(
-            "{}{}",
-            links::file_name(&target),
-            section.map(|section| format!(" › {section}")).unwrap_or_default()
-        );
+        let note = notes[self.selected(View::Next)];
         let mut lines = self.ink.lines(&note.block(), theme::PLAIN);
-        lines.extend([
-            Line::default(),
-            Line::from_iter([Span::styled(label, theme::STRONG), Span::styled(self.ink.line(&place), theme::GOOD)]),
-        ]);
-        lines.push(Line::styled(format!("{} ({})", proposal.reason, self.audience(&target)), theme::QUIET));
+        lines.extend(self.destination_lines(&look, note));
+        lines.extend(self.evidence_lines(&look, note));
+        let title = self.ink.line(if note.heading().is_empty() { "Note" } else { note.heading() });
+        self.draw_detail(frame, detail, &Pane::new(title, self.has_focus(Focus::Detail)), &lines);
+    }
 
+    fn note_row(&self, note: EntryRef) -> Row {
+        let card = self.card_of(note);
+        let state = card.map(|card| card.state);
+        let target = short_name(card.and_then(|card| card.target()).unwrap_or_default());
+        let way = match state {
+            Some(State::Approved | State::HandedOff) => Span::styled(format!("→ {target}"), theme::GOOD),
+            Some(State::Open) => Span::styled(format!("{target}?"), theme::QUIET),
+            _ => Span::styled("stays", theme::QUIET),
+        };
+        let text = self.ink.line(syntax::without_checkbox(note.text()));
+        Row::new(vec![state_mark(state), text.into()], vec![way])
+    }
+
+    /// Where a note goes, or where it might, and why.
+    fn destination_lines(&mut self, look: &Look, note: EntryRef) -> [Line<'static>; 3] {
+        let (label, proposal) = match self.card_of(note).filter(|card| card.state == State::Approved) {
+            Some(card) => ("Goes to ", card.proposal.clone()),
+            None => {
+                let context = look.context();
+                let (suggested, reason) = suggestion(&context, note);
+                ("Suggested: ", triage(&context, note, suggested, reason))
+            }
+        };
+        let (target, section) = proposal.draft.map(|draft| (draft.path, draft.section)).unwrap_or_default();
+        let section = section.map(|section| format!(" › {section}")).unwrap_or_default();
+        let place = self.ink.line(&format!("{}{section}", links::file_name(&target)));
+        [
+            Line::default(),
+            Line::from_iter([Span::styled(label, theme::STRONG), Span::styled(place, theme::GOOD)]),
+            Line::styled(format!("{} ({})", proposal.reason, self.audience(&target)), theme::QUIET),
+        ]
+    }
+
+    /// What helps to judge whether a note is still current.
+    fn evidence_lines(&self, look: &Look, note: EntryRef) -> Vec<Line<'static>> {
         let evidence = self.engine.evidence(look, note);
         let file = |(path, exists): &(String, bool)| match exists {
             true => Line::styled(format!("✓ {} exists", self.ink.line(path)), theme::GOOD),
             false => Line::styled(format!("✗ {} is missing", self.ink.line(path)), theme::BAD),
         };
-        let quote = |source: &crate::review::Source| {
-            let origin = format!(" ({})", self.ink.line(links::file_name(&source.place.path).trim_end_matches(".md")));
+        let quote = |source: &Source| {
+            let origin = format!(" ({})", self.ink.line(short_name(&source.place.path)));
             Line::from_iter([format!("- {}", self.ink.line(&source.text)).into(), Span::styled(origin, theme::QUIET)])
         };
         let parts: [(&str, Vec<Line>); 3] = [
@@ -146,12 +147,14 @@ impl App {
             ("The last log lines", evidence.last_lines.iter().map(quote).collect()),
             ("Related", evidence.related.iter().map(quote).collect()),
         ];
+        let mut lines = Vec::new();
         for (title, part) in parts.into_iter().filter(|(_, part)| !part.is_empty()) {
             lines.extend([Line::default(), Line::styled(title, theme::HEADING)].into_iter().chain(part));
         }
-        let title = self.ink.line(if note.heading().is_empty() { "Note" } else { note.heading() });
-        Pane::new(title, panes.focus == Focus::Detail).text(frame, detail, &mut spots, &mut panes.detail, &lines);
-        self.spots.extend(spots);
-        *self.panes() = panes;
+        lines
     }
+}
+
+fn short_name(path: &str) -> &str {
+    links::file_name(path).trim_end_matches(".md")
 }

@@ -3,9 +3,10 @@
 use chrono::Days;
 use ratatui::Frame;
 use ratatui::layout::Rect;
+use ratatui::style::Style;
 use ratatui::text::Span;
 
-use super::{Focus, side_by_side, state_mark};
+use super::{Focus, Panes, side_by_side, state_mark};
 use crate::engine::Verdict;
 use crate::review::{Card, Kind, Proposal, State, reselect};
 use crate::tui::action::{Action, Motion, View};
@@ -23,13 +24,13 @@ pub struct Review {
 }
 
 impl App {
-    fn is_tucked_away(&self, card: &Card) -> bool {
+    fn is_shown(&self, card: &Card) -> bool {
         let is_quiet = matches!(card.state, State::Snoozed(_)) || (card.folded.is_some() && card.state == State::Open);
-        is_quiet && !self.cards.decided_here.contains(&card.id)
+        self.review.shows_folded || !is_quiet || self.cards.decided_here.contains(&card.id)
     }
 
     pub fn shown_cards(&self) -> Vec<&Card> {
-        self.cards.all().iter().filter(|card| self.review.shows_folded || !self.is_tucked_away(card)).collect()
+        self.cards.all().iter().filter(|card| self.is_shown(card)).collect()
     }
 
     pub(super) fn selected_card(&self) -> Option<&Card> {
@@ -52,27 +53,35 @@ impl App {
     pub fn keeping_selected_card(&mut self, change: impl FnOnce(&mut Self)) {
         let selected = self.selected_card().map(|card| card.id.clone());
         change(self);
-        let (row, count) =
-            (self.shown_cards().iter().position(|card| Some(&card.id) == selected.as_ref()), self.queue_rows());
+        let row = self.shown_cards().iter().position(|card| Some(&card.id) == selected.as_ref());
+        let count = self.queue_rows();
         let panes = &mut self.panes[View::Review as usize];
         panes.list.at = row.unwrap_or(panes.list.at);
         panes.item = panes.item.filter(|_| row.is_some());
         if std::mem::take(&mut self.review.starts_over) {
-            *panes = super::Panes::default();
+            *panes = Panes::default();
         }
         panes.list.set_count(count);
-        self.review.wanted.take().into_iter().for_each(|id| self.select_card(&id));
+        if let Some(id) = self.review.wanted.take() {
+            self.select_card(&id);
+        }
     }
 
     /// Goes on to the next thing to decide.
     pub fn after_decision(&mut self) {
         match self.view {
-            View::Tiers => self.tiers.reader.iter_mut().for_each(|reader| reader.go(Motion::Down)),
+            View::Tiers => {
+                if let Some(reader) = &mut self.tiers.reader {
+                    reader.go(Motion::Down);
+                }
+            }
             View::Review => {
                 let (cards, at) = (self.shown_cards(), self.selected(View::Review));
                 let next = (at..cards.len()).chain(0..at.min(cards.len())).find(|&row| cards[row].state == State::Open);
                 self.panes().focus = Focus::List;
-                next.into_iter().for_each(|row| self.panes().select(row));
+                if let Some(row) = next {
+                    self.panes().select(row);
+                }
             }
             View::Next => self.go_to_next_note(),
             _ => self.panes().go(Motion::Down),
@@ -127,14 +136,8 @@ impl App {
             }
             Action::Approve => self.approve(with_draft(), Self::after_decision),
             Action::Dismiss | Action::Snooze => {
-                self.decide(
-                    vec![card.proposal],
-                    self.engine.state_after(if action == Action::Dismiss {
-                        Verdict::Dismiss
-                    } else {
-                        Verdict::Snooze(None)
-                    }),
-                );
+                let verdict = if action == Action::Dismiss { Verdict::Dismiss } else { Verdict::Snooze(None) };
+                self.decide(vec![card.proposal], self.engine.state_after(verdict));
                 self.after_decision();
             }
             Action::Edit | Action::EditOutside => self.edit_draft(with_draft(), action == Action::EditOutside),
@@ -146,7 +149,8 @@ impl App {
                     Err(at) => selection.insert(at, item),
                 }
                 self.reshape(reselect(&context, &card, &selection));
-                (self.panes().focus, self.panes().item) = (Focus::Detail, Some(item));
+                self.panes().focus = Focus::Detail;
+                self.panes().item = Some(item);
             }
             Action::Go(motion) if is_choosing => self.panes().item = Some(motion.from(item, card.candidates.len(), 8)),
             Action::Related | Action::Open => {
@@ -188,70 +192,65 @@ impl App {
     }
 
     pub fn draw_review(&mut self, frame: &mut Frame, area: Rect) {
-        let key = |action| self.keymap.label(action);
-        let (folded, count) = (self.cards.all().len() - self.shown_cards().len(), self.queue_rows());
-        let older = self
-            .look
-            .as_ref()
-            .and_then(|look| look.older_log())
-            .map(|_| format!("\nPress {} to review an older week.", key(Action::Older)));
-        let unfold = (folded > 0).then(|| {
-            format!(
-                "\nPress {} for {folded} folded or snoozed: routine reports, repeats, transcripts.",
-                key(Action::Folded)
-            )
-        });
-        let more = format!("{}{}", unfold.unwrap_or_default(), older.unwrap_or_default());
         if self.shown_cards().is_empty() {
-            return self.draw_empty(
-                frame,
-                area,
-                "Queue",
-                &format!("Nothing to review. New cards come as the agent writes.\n{more}"),
-            );
+            let advice = format!("Nothing to review. New cards come as the agent writes.\n{}", self.ways_to_more());
+            return self.draw_empty(frame, area, "Queue", &advice);
         }
         let [list, detail] = side_by_side(area, 38);
-        let (mut cursor, mut spots, cards) = (self.panes[View::Review as usize].list, Vec::new(), self.shown_cards());
-        let row = |at: usize| match cards.get(at) {
-            Some(card) => {
-                let is_faint = card.folded.is_some()
-                    || !matches!(card.state, State::Open | State::Approved)
-                    || card.text().is_empty() && card.kind == Kind::Promote;
-                let kind = Span::styled(
-                    format!("{:<8}", format!("{} ", card.kind)),
-                    if is_faint { theme::QUIET } else { kind_style(card.kind) },
-                );
-                let title =
-                    Span::styled(self.ink.line(&card.title), if is_faint { theme::QUIET } else { theme::PLAIN });
-                let flag = if card.cautions.iter().any(|caution| caution.is_news()) { "!" } else { "" };
-                Row::new(vec![state_mark(Some(card.state)), kind, title], vec![Span::styled(flag, theme::WARNING)])
-            }
-            None => Row::new(
-                vec![Span::styled(format!("  {folded} folded ({})", key(Action::Folded)), theme::QUIET)],
-                Vec::new(),
-            ),
-        };
-        let since =
-            self.look.as_ref().map(|look| look.review_since.format("since %-d %b").to_string()).unwrap_or_default();
-        let title = format!("Queue {}/{}", (cursor.at + 1).min(cards.len()), cards.len());
-        Pane::new(title, self.has_focus(Focus::List)).corner(vec![Span::styled(since, theme::QUIET)]).list(
-            frame,
-            list,
-            &mut spots,
-            &mut cursor,
-            count,
-            row,
-        );
-        self.spots.extend(spots);
-        self.panes().list = cursor;
+        self.draw_queue(frame, list);
         match self.selected_card().cloned() {
             Some(card) => self.draw_card(frame, detail, &card),
-            None => self.draw_empty(frame, detail, "Folded", &more),
+            None => self.draw_empty(frame, detail, "Folded", &self.ways_to_more()),
         }
+    }
+
+    fn folded_count(&self) -> usize {
+        self.cards.all().len() - self.shown_cards().len()
+    }
+
+    /// The keys that bring more cards, each on a new line.
+    fn ways_to_more(&self) -> String {
+        let mut advice = String::new();
+        let folded = self.folded_count();
+        if folded > 0 {
+            let key = self.keymap.label(Action::Folded);
+            advice += &format!("\nPress {key} for {folded} folded or snoozed: routine reports, repeats, transcripts.");
+        }
+        if self.look.as_ref().is_some_and(|look| look.older_log().is_some()) {
+            advice += &format!("\nPress {} to review an older week.", self.keymap.label(Action::Older));
+        }
+        advice
+    }
+
+    fn draw_queue(&mut self, frame: &mut Frame, area: Rect) {
+        let cards = self.cards.all();
+        let shown: Vec<usize> = (0..cards.len()).filter(|&at| self.is_shown(&cards[at])).collect();
+        let title = format!("Queue {}/{}", (self.selected(View::Review) + 1).min(shown.len()), shown.len());
+        let since = self.look.as_ref().map(|look| look.review_since.format("since %-d %b").to_string());
+        let pane = Pane::new(title, self.has_focus(Focus::List)).aside(since.unwrap_or_default());
+        self.draw_list(frame, area, &pane, self.queue_rows(), |app, row| match shown.get(row) {
+            Some(&at) => app.card_row(&app.cards.all()[at]),
+            None => app.folded_row(),
+        });
+    }
+
+    fn card_row(&self, card: &Card) -> Row {
+        let is_unselected = card.kind == Kind::Promote && card.text().is_empty();
+        let is_faint = card.folded.is_some() || is_unselected || !matches!(card.state, State::Open | State::Approved);
+        let unless_faint = |style| if is_faint { theme::QUIET } else { style };
+        let kind = Span::styled(format!("{:<8}", format!("{} ", card.kind)), unless_faint(kind_style(card.kind)));
+        let title = Span::styled(self.ink.line(&card.title), unless_faint(theme::PLAIN));
+        let flag = if card.cautions.iter().any(|caution| caution.is_news()) { "!" } else { "" };
+        Row::new(vec![state_mark(Some(card.state)), kind, title], vec![Span::styled(flag, theme::WARNING)])
+    }
+
+    fn folded_row(&self) -> Row {
+        let text = format!("  {} folded ({})", self.folded_count(), self.keymap.label(Action::Folded));
+        Row::new(vec![Span::styled(text, theme::QUIET)], Vec::new())
     }
 }
 
-fn kind_style(kind: Kind) -> ratatui::style::Style {
+fn kind_style(kind: Kind) -> Style {
     match kind {
         Kind::Promote | Kind::Add => theme::GOOD,
         Kind::Update | Kind::Edit | Kind::Restore => theme::WARNING,

@@ -8,6 +8,7 @@ use ratatui::text::Span;
 use super::Focus;
 use crate::engine::TierSummary;
 use crate::markdown::{byte_size, grouped, links};
+use crate::review::Card;
 use crate::tui::action::View;
 use crate::tui::app::{App, Spot};
 use crate::tui::theme;
@@ -19,15 +20,22 @@ fn share_rows(tiers: &[TierSummary], selected: usize, mut spare: usize) -> Vec<u
     let mut rows = vec![0; tiers.len()];
     let mut give = |tier: usize, up_to: usize| {
         let more = up_to.min(tiers[tier].files).saturating_sub(rows[tier]).min(spare);
-        (rows[tier], spare) = (rows[tier] + more, spare - more);
+        rows[tier] += more;
+        spare -= more;
     };
     give(selected, 5);
     let daily = tiers.iter().position(|tier| tier.role == Role::Daily);
-    daily.into_iter().for_each(|daily| give(daily, 3));
-    for up_to in [1, 5] {
-        (0..tiers.len()).for_each(|tier| give(tier, up_to));
+    if let Some(daily) = daily {
+        give(daily, 3);
     }
-    [selected].into_iter().chain(daily).chain(0..tiers.len()).for_each(|tier| give(tier, usize::MAX));
+    for up_to in [1, 5] {
+        for tier in 0..tiers.len() {
+            give(tier, up_to);
+        }
+    }
+    for tier in [selected].into_iter().chain(daily).chain(0..tiers.len()) {
+        give(tier, usize::MAX);
+    }
     rows
 }
 
@@ -119,9 +127,8 @@ impl App {
             }
             None => Span::styled(byte_size(file.stamp.size), theme::QUIET),
         };
-        let is_from_here = |card: &crate::review::Card| {
-            card.candidates.first().is_some_and(|first| first.source.place.path == file.path)
-        };
+        let is_from_here =
+            |card: &Card| card.candidates.first().is_some_and(|first| first.source.place.path == file.path);
         let is_new = file.is_log() && self.cards.all().iter().any(|card| card.is_due() && is_from_here(card));
         Row::new(
             vec![self.ink.text(&name).replace('\n', " ").into()],

@@ -57,7 +57,9 @@ impl App {
         let path = self.listing.long_term_path();
         self.select_file(&path);
         let unseen = self.gauge.file(&path).and_then(|file| file.hidden.first()).map(|(first, _)| *first);
-        unseen.zip(self.tiers.reader.as_mut()).into_iter().for_each(|(line, reader)| reader.go_to_line(line));
+        if let (Some(line), Some(reader)) = (unseen, &mut self.tiers.reader) {
+            reader.go_to_line(line);
+        }
     }
 
     pub fn open_selected_file(&mut self) {
@@ -85,7 +87,9 @@ impl App {
         }
         self.show(View::Tiers);
         self.panes().focus = Focus::Detail;
-        self.tiers.reader.iter_mut().for_each(|reader| reader.go_to_line(place.line));
+        if let Some(reader) = &mut self.tiers.reader {
+            reader.go_to_line(place.line);
+        }
     }
 
     pub fn applies_in_tiers(&self, action: Action) -> bool {

@@ -2,8 +2,10 @@
 
 mod pane;
 mod reader;
+mod scroll;
 mod text;
 
-pub use pane::{Cursor, Pane, Row, Scroll, Spots};
+pub use pane::{Pane, Row, Spots};
 pub use reader::{Marks, Reader};
+pub use scroll::{Cursor, Scroll};
 pub use text::{Ink, bar, diff_lines, fit_start, painted, spread, wrap};

@@ -3,126 +3,13 @@
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
-use ratatui::widgets::{Block, BorderType, Padding};
+use ratatui::widgets::{Block, BorderType, Clear, Padding};
 
-use super::{spread, wrap};
-use crate::tui::action::Motion;
+use super::{Cursor, Scroll, spread, wrap};
 use crate::tui::app::Spot;
 use crate::tui::theme;
 
 pub type Spots = Vec<(Rect, Spot)>;
-
-/// The selected row of a list.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Cursor {
-    pub at: usize,
-    top: usize,
-    count: usize,
-    page: usize,
-}
-
-impl Cursor {
-    pub fn go(&mut self, motion: Motion) {
-        self.at = motion.from(self.at, self.count, self.page);
-    }
-
-    /// Keys can come faster than frames, so whoever changes the list says so here.
-    pub fn set_count(&mut self, count: usize) {
-        (self.count, self.at) = (count, self.at.min(count.saturating_sub(1)));
-    }
-
-    /// The rows to show, with one to spare on each side of the selected one.
-    pub fn window(&mut self, count: usize, height: usize) -> std::ops::Range<usize> {
-        self.set_count(count);
-        self.page = height;
-        let spare = usize::from(height > 4);
-        self.top = self
-            .top
-            .min(self.at.saturating_sub(spare))
-            .max((self.at + spare + 1).saturating_sub(height.max(1)))
-            .min(count.saturating_sub(height));
-        self.top..count.min(self.top + height)
-    }
-}
-
-/// How far a text is scrolled: its first line in sight, and how many rows of that line are above the edge.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Scroll {
-    pub line: usize,
-    rows: isize,
-    page: isize,
-}
-
-impl Scroll {
-    pub fn at(line: usize) -> Self {
-        Self { line, ..Self::default() }
-    }
-
-    pub fn go(&mut self, motion: Motion) {
-        match motion {
-            Motion::Up => self.rows -= 1,
-            Motion::Down => self.rows += 1,
-            Motion::PageUp => self.rows -= self.page,
-            Motion::PageDown => self.rows += self.page,
-            Motion::Top => *self = Self::at(0),
-            Motion::Bottom => *self = Self::at(usize::MAX),
-        }
-    }
-
-    /// The rows in sight, each with its line. Only the lines near them are wrapped, so length costs nothing.
-    pub fn rows<T>(
-        &mut self,
-        count: usize,
-        height: usize,
-        mut rows_of: impl FnMut(usize) -> Vec<T>,
-    ) -> Vec<(usize, T)> {
-        self.page = (height as isize - 2).max(1);
-        self.line = self.line.min(count);
-        let mut rows = Vec::new();
-        // The second pass pulls the text back if it ended above the lower edge.
-        for _ in 0..2 {
-            while self.rows < 0 && self.line > 0 {
-                self.line -= 1;
-                self.rows += rows_of(self.line).len() as isize;
-            }
-            self.rows = self.rows.max(0);
-            let skipped = self.rows.unsigned_abs();
-            let all: Vec<(usize, T)> = (self.line..count)
-                .flat_map(|line| rows_of(line).into_iter().map(move |row| (line, row)))
-                .take(skipped + height)
-                .collect();
-            let lacking = (skipped + height - all.len()) as isize;
-            if let Some(&(first, _)) = all.get(skipped).filter(|_| lacking == 0) {
-                self.rows = all[..skipped].iter().filter(|(line, _)| *line == first).count() as isize;
-                self.line = first;
-            }
-            rows = all.into_iter().skip(skipped).collect();
-            if lacking == 0 || (self.line == 0 && self.rows == 0) {
-                break;
-            }
-            self.rows -= lacking;
-        }
-        rows
-    }
-
-    /// Scrolls as little as it takes to show `lines`, or their start if they don't fit.
-    pub fn reveal(
-        &mut self,
-        lines: std::ops::RangeInclusive<usize>,
-        height: usize,
-        mut height_of: impl FnMut(usize) -> usize,
-    ) {
-        let mut used = 0;
-        let fitting = (0..=*lines.end()).rev().take_while(|line| {
-            used += height_of(*line);
-            used <= height
-        });
-        let earliest = fitting.last().unwrap_or(*lines.end()).min(*lines.start());
-        if self.line <= earliest || self.line >= *lines.start() {
-            *self = Self::at(self.line.clamp(earliest, *lines.start()));
-        }
-    }
-}
 
 pub struct Row {
     left: Vec<Span<'static>>,
@@ -162,6 +49,11 @@ impl Pane {
         self.corner(vec![Span::styled(note.into(), theme::PLAIN)])
     }
 
+    /// A note that is less important.
+    pub fn aside(self, aside: String) -> Self {
+        self.corner(vec![Span::styled(aside, theme::QUIET)])
+    }
+
     /// A top border between the two `ends`.
     pub fn draw_top(&self, frame: &mut Frame, area: Rect, ends: [&'static str; 2]) {
         let border = theme::of_focus(self.is_focused);
@@ -176,7 +68,7 @@ impl Pane {
         let spans =
             [Span::styled(ends[0], border)].into_iter().chain(line.spans).chain([Span::styled(ends[1], border)]);
         let place = Rect { height: 1.min(area.height), ..area };
-        frame.render_widget(ratatui::widgets::Clear, place);
+        frame.render_widget(Clear, place);
         frame.render_widget(Line::from_iter(spans), place);
     }
 
@@ -218,7 +110,9 @@ impl Pane {
         spots.push((area, Spot::Detail));
         let rows = scroll.rows(lines.len(), inside.height.into(), |line| wrap(&lines[line], inside.width));
         Self::draw_more(frame, area, scroll.line > 0, rows.last().is_some_and(|(line, _)| line + 1 < lines.len()));
-        rows.into_iter().zip(inside.rows()).for_each(|((_, row), place)| frame.render_widget(row, place));
+        for ((_, row), place) in rows.into_iter().zip(inside.rows()) {
+            frame.render_widget(row, place);
+        }
     }
 
     /// Arrows on the right border, where there is more above or below.

@@ -80,7 +80,8 @@ impl Reader {
         if cursor == self.cursor {
             return self.scroll(motion);
         }
-        (self.cursor, self.follow) = (cursor, Follow::Cursor);
+        self.cursor = cursor;
+        self.follow = Follow::Cursor;
     }
 
     pub fn scroll(&mut self, motion: Motion) {
@@ -90,17 +91,22 @@ impl Reader {
 
     /// Takes a newer version of the file, and keeps the cursor on its entry and in its row.
     pub fn replace(&mut self, file: Arc<File>) {
-        let (anchor, old_line) = (
-            self.entry().map(EntryRef::anchor),
-            self.document().entries.get(self.cursor).map_or(0, |entry| entry.line),
-        );
+        let anchor = self.entry().map(EntryRef::anchor);
+        let old_line = self.cursor_line();
         let found = anchor.and_then(|anchor| file.document.resolve_entry(&anchor));
         let cursor = found.unwrap_or(self.cursor.min(file.document.entries.len().saturating_sub(1)));
         *self = Self { cursor, scroll: self.scroll, follow: self.follow, page: self.page, ..Self::new(file) };
-        let new_line = self.document().entries.get(cursor).map_or(0, |entry| entry.line);
-        self.scroll.line =
-            if self.scroll.line == 0 { 0 } else { (self.scroll.line + new_line).saturating_sub(old_line) };
-        self.follow = if self.follow == Follow::No && new_line != old_line { Follow::Cursor } else { self.follow };
+        let new_line = self.cursor_line();
+        if self.scroll.line > 0 {
+            self.scroll.line = (self.scroll.line + new_line).saturating_sub(old_line);
+        }
+        if self.follow == Follow::No && new_line != old_line {
+            self.follow = Follow::Cursor;
+        }
+    }
+
+    fn cursor_line(&self) -> usize {
+        self.document().entries.get(self.cursor).map_or(0, |entry| entry.line)
     }
 
     pub fn draw(
@@ -114,65 +120,76 @@ impl Reader {
     ) {
         let inside = pane.border(frame, area);
         spots.push((area, Spot::Detail));
-        let (document, height) = (self.spoken.as_ref().unwrap_or(&self.file.document), usize::from(inside.height));
-        let mut page =
-            Page { document, marks, highlights, width: inside.width.saturating_sub(2), lines: HashMap::default() };
-        match (std::mem::replace(&mut self.follow, Follow::No), document.entries.get(self.cursor)) {
-            (Follow::Line(line), _) => {
-                self.scroll = Scroll::at(line.saturating_sub(1));
-                (0..height / 3).for_each(|_| self.scroll.go(Motion::Up));
-            }
-            // With its heading, if that is right above.
-            (Follow::Cursor, Some(entry)) => {
-                let first = if document.sections[entry.section].entries.start == self.cursor {
-                    document.sections[entry.section].line.max(entry.line.saturating_sub(3))
-                } else {
-                    entry.line
-                };
-                self.scroll.reveal(first.max(1) - 1..=entry.end_line.min(entry.line + height) - 1, height, |line| {
-                    page.rows(line + 1).len()
-                });
-            }
-            _ => {}
-        }
-        let rows = self.scroll.rows(document.line_count(), height, |line| page.rows(line + 1));
-        Pane::draw_more(
-            frame,
-            area,
-            self.scroll.line > 0,
-            rows.last().is_some_and(|(line, _)| line + 1 < document.line_count()),
-        );
+        let width = inside.width.saturating_sub(2);
+        let rows = self.rows_in_sight(width, inside.height.into(), highlights, marks);
+        let has_more = rows.last().is_some_and(|(line, _)| line + 1 < self.document().line_count());
+        Pane::draw_more(frame, area, self.scroll.line > 0, has_more);
+
         let mut in_sight = Vec::new();
         for ((line, row), place) in rows.into_iter().zip(inside.rows()) {
-            let (line, is_rule) = (line + 1, row.alignment.is_some());
-            let entry = document.entry_at_line(line).filter(|_| !is_rule);
-            let gutter = match () {
-                () if entry == Some(self.cursor) => Span::styled("▌", theme::of_focus(marks.is_focused)),
-                () if self.spoken.is_none() && covers(marks.approved, line) => Span::styled("✓", theme::GOOD),
-                () if covers(marks.hidden, line) && !is_rule => Span::styled("┊", theme::BAD),
-                () => " ".into(),
-            };
-            frame.render_widget(gutter, place);
-            let is_current = entry == Some(self.cursor) && marks.is_focused;
-            frame.render_widget(
-                if is_current { row.patch_style(theme::STRONG) } else { row },
-                Rect { x: place.x + 1, width: page.width, ..place },
-            );
+            let entry = self.draw_row(frame, place, line + 1, row, marks);
             spots.extend(entry.map(|entry| (place, Spot::Item(entry))));
             in_sight.extend(entry);
         }
         in_sight.dedup();
         self.page = in_sight.len().saturating_sub(1);
         // A key must never act on an entry that has been scrolled out of sight.
-        if let Some(cursor) = in_sight
-            .first()
-            .zip(in_sight.last())
-            .map(|(first, last)| self.cursor.clamp(*first, *last))
-            .filter(|cursor| *cursor != self.cursor)
-        {
-            self.cursor = cursor;
+        let (Some(&first), Some(&last)) = (in_sight.first(), in_sight.last()) else { return };
+        if !(first..=last).contains(&self.cursor) {
+            self.cursor = self.cursor.clamp(first, last);
             self.draw(frame, area, pane, spots, highlights, marks);
         }
+    }
+
+    /// Scrolls to what is to be followed, and gives the rows that then show, each with its line's index.
+    fn rows_in_sight(
+        &mut self,
+        width: u16,
+        height: usize,
+        highlights: &mut Highlights,
+        marks: &Marks,
+    ) -> Vec<(usize, Line<'static>)> {
+        let document = self.spoken.as_ref().unwrap_or(&self.file.document);
+        let mut page = Page { document, marks, highlights, width, lines: HashMap::default() };
+        match (std::mem::replace(&mut self.follow, Follow::No), document.entries.get(self.cursor)) {
+            (Follow::Line(line), _) => {
+                self.scroll = Scroll::at(line.saturating_sub(1));
+                for _ in 0..height / 3 {
+                    self.scroll.go(Motion::Up);
+                }
+            }
+            (Follow::Cursor, Some(entry)) => {
+                // With its heading, if that is right above.
+                let section = &document.sections[entry.section];
+                let opens_section = section.entries.start == self.cursor;
+                let first = if opens_section { section.line.max(entry.line.saturating_sub(3)) } else { entry.line };
+                let last = entry.end_line.min(entry.line + height);
+                self.scroll.reveal(first.max(1) - 1..=last - 1, height, |line| page.rows(line + 1).len());
+            }
+            _ => {}
+        }
+        self.scroll.rows(document.line_count(), height, |line| page.rows(line + 1))
+    }
+
+    /// Draws one row of `line` with its gutter, and gives the entry that it is a part of.
+    fn draw_row(&self, frame: &mut Frame, place: Rect, line: usize, row: Line, marks: &Marks) -> Option<usize> {
+        // Only the rule above unseen lines is centred.
+        let is_rule = row.alignment.is_some();
+        let entry = self.document().entry_at_line(line).filter(|_| !is_rule);
+        let is_current = entry == Some(self.cursor);
+        let gutter = if is_current {
+            Span::styled("▌", theme::of_focus(marks.is_focused))
+        } else if self.spoken.is_none() && covers(marks.approved, line) {
+            Span::styled("✓", theme::GOOD)
+        } else if covers(marks.hidden, line) && !is_rule {
+            Span::styled("┊", theme::BAD)
+        } else {
+            " ".into()
+        };
+        frame.render_widget(gutter, place);
+        let row = if is_current && marks.is_focused { row.patch_style(theme::STRONG) } else { row };
+        frame.render_widget(row, Rect { x: place.x + 1, width: place.width.saturating_sub(2), ..place });
+        entry
     }
 }
 

@@ -10,7 +10,7 @@ use unicode_width::UnicodeWidthStr;
 use crate::budget::{Level, Meter};
 use crate::engine::FileDiff;
 use crate::markdown::diff::Mark;
-use crate::markdown::{printable, shown, syntax};
+use crate::markdown::{lines, printable, shown, syntax};
 use crate::tui::theme;
 
 /// A line is cut here. Nobody reads further on a screen, and a frame mustn't cost more than this does.
@@ -33,7 +33,7 @@ impl Ink {
             Some(start) => format!("{} …\n", start.trim_end_matches(|c: char| c.is_ascii_graphic())),
             None => line.to_owned(),
         };
-        let text: String = crate::markdown::lines::split(text).map(cut).collect();
+        let text: String = lines::split(text).map(cut).collect();
         if self.reveals { printable(&text).into_owned() } else { shown(&text) }.replace('\t', "    ")
     }
 
