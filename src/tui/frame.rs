@@ -1,38 +1,20 @@
-//! What is always on the screen: the gauge, the tabs and the footer.
+//! The screen's layout, and its first two rows: the gauge and the tabs.
 
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::style::Style;
 use ratatui::text::{Line, Span};
-use ratatui::widgets::{Clear, Paragraph, Wrap};
+use ratatui::widgets::{Paragraph, Wrap};
 
 use super::action::{Action, View};
 use super::app::{App, Spot};
-use super::keys::key_label;
 use super::theme;
 use super::views::severity_style;
-use super::widgets::{bar, fit_start, spread, wrap};
+use super::widgets::{bar, fit_start, spread};
 use crate::budget::{Level, Meter};
-use crate::review::State;
 use crate::runtime::Session;
 
 const SMALLEST: (u16, u16) = (60, 16);
-
-/// A key and its word, as the footer shows it.
-pub struct Hint {
-    pub key: String,
-    pub word: String,
-    pub spot: Option<Spot>,
-}
-
-impl Hint {
-    pub fn new(key: &str, word: &str) -> Self {
-        Self { key: key.into(), word: word.into(), spot: None }
-    }
-
-    fn width(&self) -> u16 {
-        Line::from(format!(" {} {} ", self.key, self.word)).width() as u16
-    }
-}
 
 impl App {
     pub fn draw(&mut self, frame: &mut Frame) {
@@ -97,23 +79,9 @@ impl App {
     }
 
     fn draw_tabs(&mut self, frame: &mut Frame, area: Rect) {
-        let count = |count: usize| if count == 0 { String::new() } else { format!(" {count}") };
         let mut x = 0;
         for view in View::ALL {
-            let (badge, style) = match view {
-                View::Tiers => (String::new(), theme::PLAIN),
-                View::Review => (count(self.cards.all().iter().filter(|card| card.is_due()).count()), theme::ACCENT),
-                View::Budget => (
-                    if self.gauge.level() == Level::Ok { "" } else { " !" }.into(),
-                    theme::of_level(self.gauge.level()),
-                ),
-                View::Next => (count(self.notes().len()), theme::WARNING),
-                View::Health => (
-                    count(self.findings.len()),
-                    self.findings.first().map_or(theme::PLAIN, |worst| severity_style(worst.severity)),
-                ),
-                View::History => (count(self.history.changes.len()), theme::WARNING),
-            };
+            let (badge, style) = self.badge(view);
             let parts = [
                 (format!(" {} ", self.keymap.label(Action::Show(view))), theme::QUIET),
                 (format!("{view:?}"), theme::PLAIN),
@@ -130,98 +98,21 @@ impl App {
         }
     }
 
-    fn draw_status(&mut self, frame: &mut Frame, area: Rect) {
-        let (approved, label) = (self.cards.in_state(State::Approved), |action| self.keymap.label(action));
-        let (text, style) = match &self.notice {
-            Some(notice) => (notice.clone(), theme::WARNING),
-            None if self.overlay.is_some() => return,
-            None if self.ink.reveals => {
-                (format!("Secrets are revealed. {} masks them again.", label(Action::Reveal)), theme::BAD)
+    /// What follows a tab's name: how much waits there.
+    fn badge(&self, view: View) -> (String, Style) {
+        let count = |count: usize| if count == 0 { String::new() } else { format!(" {count}") };
+        match view {
+            View::Tiers => (String::new(), theme::PLAIN),
+            View::Review => (count(self.cards.all().iter().filter(|card| card.is_due()).count()), theme::ACCENT),
+            View::Budget => {
+                (if self.gauge.level() == Level::Ok { "" } else { " !" }.into(), theme::of_level(self.gauge.level()))
             }
-            None if approved > 0 => (
-                format!(
-                    "{approved} approved, not yet written. {} to see the diff and write, {} to take back.",
-                    label(Action::Write),
-                    label(Action::Undo)
-                ),
-                theme::GOOD,
+            View::Next => (count(self.notes().len()), theme::WARNING),
+            View::Health => (
+                count(self.findings.len()),
+                self.findings.first().map_or(theme::PLAIN, |worst| severity_style(worst.severity)),
             ),
-            None if self.cards.in_state(State::HandedOff) > 0 => (
-                format!("Changes are handed off to the agent. {} shows the message again.", label(Action::Write)),
-                theme::QUIET,
-            ),
-            None => return,
-        };
-        // A long message grows upwards, over the view.
-        let rows = wrap(&Line::styled(format!(" {}", self.ink.line(&text)), style), area.width - 1);
-        let height = rows.len().min(4) as u16;
-        let place = Rect { y: area.bottom() - height, height, ..area };
-        frame.render_widget(Clear, place);
-        frame.render_widget(Paragraph::new(rows), place);
-    }
-
-    fn draw_footer(&mut self, frame: &mut Frame, area: Rect) {
-        let of = |action, word: &str| Hint {
-            spot: Some(Spot::Action(action)),
-            ..Hint::new(&self.keymap.label(action), word)
-        };
-        let approved = self.cards.in_state(State::Approved);
-        let (hints, last) = match &self.overlay {
-            Some(overlay) => (overlay.hints(), Vec::new()),
-            None => {
-                let shown = self
-                    .keymap
-                    .in_view(Some(self.view))
-                    .filter(|binding| !binding.hint.is_empty() && self.applies(binding.action));
-                let hints = shown.filter_map(|binding| {
-                    Some(Hint { key: key_label(binding.keys.first()?), ..of(binding.action, binding.hint) })
-                });
-                let write = (approved > 0).then(|| of(Action::Write, &format!("write {approved}")));
-                let (hints, mut last): (Vec<Hint>, Vec<Hint>) = (hints.collect(), write.into_iter().collect());
-                // The view's own keys matter more than the word for the best-known one.
-                let own = hints
-                    .iter()
-                    .chain(&last)
-                    .filter(|hint| !matches!(hint.spot, Some(Spot::Action(Action::Palette | Action::Related))));
-                let is_tight = own.map(Hint::width).sum::<u16>() + of(Action::Help, "help").width() > area.width;
-                last.push(of(Action::Help, if is_tight { "" } else { "help" }));
-                (hints, last)
-            }
-        };
-        let room = area.width - last.iter().map(Hint::width).sum::<u16>();
-        let mut used = 0;
-        let fitting: Vec<Hint> = hints
-            .into_iter()
-            .take_while(|hint| {
-                used += hint.width();
-                used <= room
-            })
-            .collect();
-        let mut x = 0;
-        for hint in fitting.into_iter().chain(last) {
-            let place = Rect { x, width: hint.width(), ..area }.intersection(area);
-            frame.render_widget(
-                Line::from_iter([Span::styled(format!(" {}", hint.key), theme::KEY), format!(" {}", hint.word).into()]),
-                place,
-            );
-            self.spots.extend(hint.spot.map(|spot| (place, spot)));
-            x = place.right();
-        }
-    }
-
-    /// Whether the footer should offer an action on what is selected.
-    fn applies(&self, action: Action) -> bool {
-        match self.view {
-            _ if action == Action::Palette => true,
-            View::Tiers => self.applies_in_tiers(action),
-            View::Review => self.applies_in_review(action),
-            View::Budget => true,
-            View::Next => !self.notes().is_empty(),
-            View::Health => self
-                .findings
-                .get(self.selected(View::Health))
-                .is_some_and(|finding| action != Action::Approve || finding.card.is_some()),
-            View::History => self.applies_in_history(action),
+            View::History => (count(self.history.changes.len()), theme::WARNING),
         }
     }
 }

@@ -6,6 +6,7 @@ mod cards;
 mod chooser;
 mod commands;
 mod deciding;
+mod footer;
 mod frame;
 mod highlight;
 mod keys;

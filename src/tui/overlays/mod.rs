@@ -23,7 +23,7 @@ use tui_textarea::TextArea;
 
 use super::action::{Action, Motion};
 use super::app::{App, Spot};
-use super::frame::Hint;
+use super::footer::Hint;
 use super::keys::key_name;
 use super::theme;
 

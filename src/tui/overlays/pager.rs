@@ -11,7 +11,7 @@ use super::{Overlay, Then, centered};
 use crate::markdown::syntax;
 use crate::tui::action::{Action, Motion};
 use crate::tui::app::{App, Spot};
-use crate::tui::frame::Hint;
+use crate::tui::footer::Hint;
 use crate::tui::keys::{key_label, key_name};
 use crate::tui::theme;
 use crate::tui::widgets::{Ink, Pane, Scroll, Spots, wrap};

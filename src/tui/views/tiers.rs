@@ -7,6 +7,7 @@ use ratatui::layout::Rect;
 use ratatui::text::Span;
 
 use super::{Focus, side_by_side};
+use crate::budget::FileGauge;
 use crate::engine::Engine;
 use crate::markdown::{byte_size, plural};
 use crate::review::{State, manual};
@@ -16,7 +17,7 @@ use crate::tui::overlays::{Choice, Editor, Picker};
 use crate::tui::theme;
 use crate::tui::widgets::{Cursor, Marks, Pane, Reader};
 use crate::tui::worker::Wait;
-use crate::workspace::{Listed, Place, Role};
+use crate::workspace::{File, Listed, Place, Role};
 
 #[derive(Default)]
 pub struct Tiers {
@@ -225,17 +226,8 @@ impl App {
             let problem = self.ink.line(self.tiers.problem.as_deref().unwrap_or_default());
             return self.draw_empty(frame, detail, "Unreadable", &problem);
         };
-        let (path, gauge) = (&reader.file.path, self.gauge.file(&reader.file.path));
-        let size = match gauge.and_then(|file| Some((file, file.meter()?))) {
-            Some((file, meter)) if file.sets_level => Span::styled(meter.to_string(), theme::of_level(file.level())),
-            Some((_, meter)) => meter.to_string().into(),
-            None => format!(
-                "{} · {}",
-                plural(reader.file.document.entries.len(), "entry"),
-                byte_size(reader.file.stamp.size)
-            )
-            .into(),
-        };
+        let path = &reader.file.path;
+        let gauge = self.gauge.file(path);
         let sources =
             self.cards.all().iter().filter(|card| card.state == State::Approved).flat_map(|card| &card.sources);
         let approved: Vec<_> = sources
@@ -249,7 +241,16 @@ impl App {
             approved: &approved,
             query: "",
         };
-        let pane = Pane::new(self.ink.line(path), is_focused).corner(vec![size]);
+        let pane = Pane::new(self.ink.line(path), is_focused).corner(vec![size_of_file(&reader.file, gauge)]);
         reader.draw(frame, detail, &pane, &mut self.spots, &mut self.highlights, &marks);
+    }
+}
+
+/// Against its cap, if it has one.
+fn size_of_file(file: &File, gauge: Option<&FileGauge>) -> Span<'static> {
+    match gauge.and_then(|gauge| Some((gauge, gauge.meter()?))) {
+        Some((gauge, meter)) if gauge.sets_level => Span::styled(meter.to_string(), theme::of_level(gauge.level())),
+        Some((_, meter)) => meter.to_string().into(),
+        None => format!("{} · {}", plural(file.document.entries.len(), "entry"), byte_size(file.stamp.size)).into(),
     }
 }
