@@ -192,7 +192,9 @@ fn listed_words(folded: &str) -> Vec<(&'static Word, Range<usize>)> {
         let rest = &folded.as_bytes()[start..];
         for word in (1..=KEY_LENGTH.min(rest.len())).filter_map(|length| words.get(&key(&rest[..length]))).flatten() {
             let end = start + word.text.len();
-            if rest.starts_with(word.text.as_bytes()) && (word.is_stem || is_word_boundary(folded, end)) {
+            // Most words with this key differ in their last byte, which is quicker to see.
+            let may_match = rest.get(word.text.len() - 1) == word.text.as_bytes().last();
+            if may_match && rest.starts_with(word.text.as_bytes()) && (word.is_stem || is_word_boundary(folded, end)) {
                 hits.push((word, start..end));
             }
         }

@@ -5,12 +5,13 @@ use rayon::prelude::*;
 
 use super::cards::expire::passed_deadline;
 use super::context::{LASTING, cues_over};
+use super::findings::looks_planted;
 use super::statement::Statement;
 use super::taste::Taste;
 use super::traits::is_substantial;
 use super::{Context, Fold, draft, signals};
 use crate::markdown::cues::{self, Cue, Cues};
-use crate::markdown::syntax;
+use crate::markdown::{secrets, syntax};
 use crate::search::{Corpus, Match};
 use crate::workspace::{EntryRef, File, Fingerprint, Role};
 
@@ -46,18 +47,26 @@ pub struct Scored<'a> {
 /// The entries of the logs under review, oldest first.
 pub fn score<'a>(context: &Context<'a>) -> Vec<Scored<'a>> {
     let logs = context.logs_under_review();
-    let transcripts: HashSet<&str> =
-        logs.iter().filter(|log| is_transcript(log)).map(|log| log.path.as_str()).collect();
     let entries: Vec<EntryRef> =
-        logs.into_iter().flat_map(File::entries).filter(|entry| is_substantial(*entry)).collect();
+        logs.iter().flat_map(|log| log.entries()).filter(|entry| is_substantial(*entry)).collect();
     let taste = Taste::of(context);
-    context.curated();
-    let mut scored: Vec<Scored> = entries
-        .par_iter()
-        .map(|&entry| by_itself(context, entry, transcripts.contains(entry.path()), &taste))
-        .collect();
+    let (corpus, _) = rayon::join(|| Corpus::new(entries.iter().map(|entry| entry.text())), || context.curated());
+    let transcripts: HashSet<&str> =
+        logs.par_iter().filter(|log| is_transcript(log)).map(|log| log.path.as_str()).collect();
+    let neighbours = entries.par_chunk_by(|a, b| (a.path(), a.section, a.lead_in) == (b.path(), b.section, b.lead_in));
+    let judged = neighbours.flat_map(|entries| {
+        let (first, taste) = (entries[0], &taste);
+        let setting = Setting {
+            over: cues_over(first),
+            is_transcript: transcripts.contains(first.path()),
+            is_in_daily_slot: context.curated().daily_headings.contains(&draft::plain_title(first.heading())),
+            is_sound: context.upkeep.sound.contains(first.path()),
+        };
+        entries.par_iter().map(move |&entry| by_itself(context, entry, setting, taste))
+    });
+    let mut scored: Vec<Scored> = judged.collect();
     fold_repeats(&mut scored);
-    weigh_echoes(&mut scored);
+    weigh_echoes(&mut scored, &corpus);
     for scored in scored.iter_mut().filter(|scored| scored.folded.is_some()) {
         scored.score -= 10.0;
         scored.is_eligible = false;
@@ -65,10 +74,21 @@ pub fn score<'a>(context: &Context<'a>) -> Vec<Scored<'a>> {
     scored
 }
 
+/// What the entries under one heading and lead-in share.
+#[derive(Clone, Copy)]
+struct Setting {
+    over: Cues,
+    is_transcript: bool,
+    is_in_daily_slot: bool,
+    /// Their file holds no secret and nothing planted.
+    is_sound: bool,
+}
+
 /// Judges an entry by its own words and by what memory says.
-fn by_itself<'a>(context: &Context<'a>, entry: EntryRef<'a>, is_transcript: bool, taste: &Taste) -> Scored<'a> {
+fn by_itself<'a>(context: &Context<'a>, entry: EntryRef<'a>, setting: Setting, taste: &Taste) -> Scored<'a> {
     let curated = context.curated();
-    let (statement, over) = (Statement::of(entry.text()), cues_over(entry));
+    let Setting { over, is_transcript, is_in_daily_slot, is_sound } = setting;
+    let statement = Statement::of(entry.text());
     let is_noise = entry.is_machine_written() || is_transcript;
     let like_curated = if is_noise { Vec::new() } else { curated.corpus.nearest(entry.text(), 4) };
     let is_live = |index: &usize| {
@@ -98,9 +118,10 @@ fn by_itself<'a>(context: &Context<'a>, entry: EntryRef<'a>, is_transcript: bool
     let closeness = like_curated.first().map_or(0.0, |found| found.similarity);
     signals.weigh((0.2..0.7).contains(&closeness), 0.15);
     signals.weigh(is_partly_known, -2.0);
-    signals.weigh(passed_deadline(entry, context.today()).is_some(), -3.0);
+    signals.weigh(!is_sound && !secrets::find(entry.text()).is_empty(), -1.5);
+    signals.weigh(!is_sound && looks_planted(entry.text()), -4.0);
+    signals.weigh(statement.cues.has(Cue::Deadline) && passed_deadline(entry, context.today()).is_some(), -3.0);
     signals.tell(true, taste.liking(entry), "is like what you approved before");
-    let is_in_daily_slot = curated.daily_headings.contains(&draft::plain_title(entry.heading()));
     signals.weigh(is_in_daily_slot && !is_lasting, -0.3);
     let is_of_the_day = is_in_daily_slot
         || entry.task().is_some()
@@ -161,8 +182,7 @@ fn fold_repeats(scored: &mut [Scored]) {
 }
 
 /// Marks what comes up on other days. Of entries that repeat or overturn each other, one stays likely.
-fn weigh_echoes(scored: &mut [Scored]) {
-    let corpus = Corpus::new(scored.iter().map(|scored| scored.entry.text()));
+fn weigh_echoes(scored: &mut [Scored], corpus: &Corpus) {
     let all = &*scored;
     let verdicts = (0..all.len()).into_par_iter().map(|index| {
         let is_said = matches!(all[index].folded, None | Some(Fold::Repeat));

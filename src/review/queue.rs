@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use foldhash::HashSet;
+use rayon::prelude::*;
 
 use super::{Caution, Claims, Context, Finding, Kind, Proposal, Source, State, cards, findings, keepers};
 use crate::markdown::{excerpt, secrets};
@@ -124,7 +125,7 @@ fn with_cautions(context: &Context, pending: Vec<Pending>) -> Vec<Card> {
         cautions.extend((is_stale && state != State::HandedOff).then_some(Caution::Stale));
         Card { proposal, state, cautions }
     };
-    pending.into_iter().map(card).collect()
+    pending.into_par_iter().map(card).collect()
 }
 
 /// A kept proposal with its line numbers brought up to date.

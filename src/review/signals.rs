@@ -1,11 +1,10 @@
 //! What in an entry's own words hints that it is worth keeping. The weights are rough log-odds.
 
 use super::context::LASTING;
-use super::findings::looks_planted;
 use super::statement::Statement;
 use super::traits::is_fleeting;
 use crate::markdown::cues::{Cue, Cues, is_unspaced};
-use crate::markdown::{EntryKind, secrets, syntax};
+use crate::markdown::{EntryKind, syntax};
 use crate::workspace::EntryRef;
 
 /// A sum of weights, and the reasons among them that are worth telling.
@@ -118,11 +117,9 @@ pub fn of(entry: EntryRef, statement: &Statement, over: Cues) -> Signals {
     signals.weigh(statement.is_question, -1.0);
     signals.weigh(over.has(Cue::Routine), -0.3);
     signals.weigh(matches!(entry.kind, EntryKind::Code | EntryKind::Table) || text.starts_with('>'), -0.7);
-    signals.weigh(!secrets::find(text).is_empty(), -1.5);
     signals.weigh(signals.is_fleeting, -2.5);
     // That a problem is gone ends an entry, and seldom makes one.
     signals.weigh(cues.any(&[Cue::Resolved, Cue::Done]) && !sounds_lasting && !cues.has(Cue::Cause), -0.4);
-    signals.weigh(looks_planted(text), -4.0);
     signals.weigh(entry.task().is_some(), -5.0);
     signals
 }

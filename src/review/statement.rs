@@ -195,7 +195,7 @@ pub fn words(text: &str) -> Vec<String> {
     });
     let is_katakana = |c: char| matches!(c, '\u{30a1}'..='\u{30fa}' | 'ー');
     let mut words = Vec::new();
-    let mut rest = text;
+    let mut rest = text.trim();
     while let Some(first) = rest.chars().next() {
         let end = match first {
             _ if is_katakana(first) => rest.find(|c| !is_katakana(c)),
