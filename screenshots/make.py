@@ -25,7 +25,7 @@ LINES = {"─": "lr", "│": "ud", "├": "udr", "┤": "udl", "╭": "dr", "╮
 # Each picture: its name, the keys that lead to it from the one before, and a text that shows it is ready.
 SCENES = [
     ("tiers", [], "interrupted session"),
-    ("review", ["2", "a", "a", "x"], "2 approved"),
+    ("review", ["2", "a", "a", "k", "k"], "2 approved"),
     ("write", ["w"], "After"),
     ("budget", ["Enter", "3"], "estimated"),
     ("next", ["4", "Enter", "Enter", "Enter"], "is missing"),

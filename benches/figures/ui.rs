@@ -14,6 +14,10 @@ fn frames(printed: &[u8]) -> usize {
     memchr::memmem::find_iter(printed, b"\x1b[?25l").count()
 }
 
+fn has_queue(ui: &Tty) -> bool {
+    ui.text().split_once("Review ").is_some_and(|(_, badge)| !badge.starts_with(' '))
+}
+
 fn settle(ui: &mut Tty, quiet: Duration) {
     while ui.read(Instant::now() + quiet) {}
 }
@@ -46,19 +50,21 @@ fn peak_megabytes(pid: u32) -> Option<u64> {
 
 pub fn all(sandbox: &Sandbox) -> Vec<Figure> {
     let open = || Tty::open(&sandbox.command(&[]), 140, 40);
-    let time_start = |text: &str| {
+    let time_start = |is_there: fn(&Tty) -> bool| {
         let once = |_| {
             let (start, mut ui) = (Instant::now(), open());
-            ui.wait_for(text);
+            ui.wait_until("the start", is_there);
             start.elapsed()
         };
         percentile((0..7).map(once).collect(), 50)
     };
-    let mut figures =
-        vec![Figure::new("UI: first frame", time_start("% ")), Figure::new("UI: queue loaded", time_start(" new "))];
+    let mut figures = vec![
+        Figure::new("UI: first frame", time_start(|ui| ui.text().contains("% "))),
+        Figure::new("UI: queue loaded", time_start(has_queue)),
+    ];
 
     let mut ui = open();
-    ui.wait_for(" new ");
+    ui.wait_until("the queue", has_queue);
     let times = KEYS.concat().chars().map(|key| time_key(&mut ui, key, 1)).collect();
     figures.push(Figure::new("UI: any key, 95th percentile", percentile(times, 95)));
     ui.press("/").wait_for("Type to search");
@@ -66,6 +72,9 @@ pub fn all(sandbox: &Sandbox) -> Vec<Figure> {
     // The first frame echoes the letter, and the second has its results.
     let times = QUESTION.chars().map(|key| time_key(&mut ui, key, 2)).collect();
     figures.push(Figure::new("UI: palette key to results, 95th percentile", percentile(times, 95)));
+    ui.press("\x15").wait_for("Type to search");
+    let times = QUESTION.chars().map(|key| time_key(&mut ui, key, 1)).collect();
+    figures.push(Figure::new("UI: palette key to its echo, 95th percentile", percentile(times, 95)));
     ui.press("\r").wait_gone("Results");
     let start = Instant::now();
     ui.press("r").wait_for("Related").wait_gone("looking…");

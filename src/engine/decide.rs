@@ -19,11 +19,12 @@ pub enum Verdict {
 impl Engine {
     /// The card whose ID is or starts with `id`.
     pub fn card<'a>(&self, cards: &'a [Card], id: &str) -> Result<&'a Card> {
-        let mut matching = cards.iter().filter(|card| id.len() >= 4 && card.id.starts_with(id));
-        matching
-            .next()
-            .filter(|_| matching.next().is_none())
-            .ok_or_else(|| Error::new(format!("no open card has the ID {id}"), "`memtend queue --all` lists them"))
+        let matching: Vec<&Card> = cards.iter().filter(|card| card.id.starts_with(id)).collect();
+        match matching[..] {
+            [] => Err(Error::new(format!("no open card has the ID {id}"), "`memtend queue --all` lists them")),
+            [card] if id.len() >= 4 => Ok(card),
+            _ => Err(Error::new(format!("\"{id}\" is too short to name one card"), "give more of its ID")),
+        }
     }
 
     /// Whether text that a proposal changes is no longer in its file.

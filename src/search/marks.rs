@@ -17,7 +17,7 @@ pub fn marks(text: &str, query: &str) -> Vec<Range<usize>> {
     let mut found: Vec<Vec<(Likeness, Range<usize>)>> = vec![Vec::new(); reading.words.len()];
     let mut marks = Vec::new();
     words::scan(text, |word| {
-        let stem = lexicon::stem(word.text);
+        let stem = lexicon::remembered_stem(word.text);
         for (wanted, found) in reading.words.iter().zip(&mut found) {
             found.extend(compare(wanted, &word, &stem, &text[word.span.clone()]));
         }
