@@ -24,6 +24,11 @@ pub fn replace_private_file(path: &Path, content: &[u8], durability: Durability)
     if durability == Durability::Synced { sync_folder(folder) } else { Ok(()) }
 }
 
+/// Whether Unix permission bits let nobody but the owner read a file.
+pub fn is_private_mode(mode: u32) -> bool {
+    mode & 0o044 == 0
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Durability {
     Synced,
@@ -88,6 +93,10 @@ mod system {
         static USER: std::sync::LazyLock<u32> = std::sync::LazyLock::new(|| rustix::process::geteuid().as_raw());
         let needed = if metadata.uid() == *USER { 0o400 } else { 0o044 };
         metadata.mode() & needed == needed
+    }
+
+    pub fn is_private(metadata: &Metadata) -> bool {
+        is_private_mode(metadata.mode())
     }
 
     pub fn may_write(path: &Path) -> bool {
@@ -247,6 +256,10 @@ mod system {
 
     pub fn is_plainly_readable(_: &Metadata) -> bool {
         true
+    }
+
+    pub fn is_private(_: &Metadata) -> bool {
+        false
     }
 
     pub fn may_write(_: &Path) -> bool {

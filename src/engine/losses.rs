@@ -73,7 +73,13 @@ impl Engine {
         let mut older = self.shrunk_since_snapshot(listing, &copies).unwrap_or_default();
         older.catch_up(&store, newest_operation);
         copies.files.extend(older.files);
+        copies.private.extend(older.private);
         HeldCopies { stored, copies, is_frozen: false }
+    }
+
+    /// Whether only its owner could read a file that is gone.
+    pub(super) fn was_private(&self, listing: &Listing, path: &str) -> bool {
+        self.held_copies(listing, self.store().newest_operation()).copies.private.contains(path)
     }
 
     /// The newest snapshot's copies of files that are smaller now, or gone, and not among the `held`.
@@ -89,7 +95,8 @@ impl Engine {
         let is_wanted = |(path, size): &(&String, &u64)| !held.files.contains_key(*path) && has_shrunk(path, **size);
         let wanted: BTreeSet<&str> = latest.sizes.iter().filter(is_wanted).map(|(path, _)| path.as_str()).collect();
         wanted.first()?;
-        let mut copies = Copies { operation: latest.last_operation, ..Copies::default() };
+        let private = self.store().private_in(&latest.id).ok()?;
+        let mut copies = Copies { operation: latest.last_operation, private, ..Copies::default() };
         let unpacked = self.store().unpack(&latest.id, |path, bytes| {
             if wanted.contains(path) {
                 copies.files.insert(path.to_owned(), decode(&bytes).0);
@@ -127,6 +134,10 @@ impl Engine {
                 new.files.entry(file.path.clone()).or_insert_with(|| file.text().to_owned());
             }
         }
+        let is_private = |path: &&String| {
+            look.listing.get(path).map_or_else(|| copies.private.contains(*path), |file| file.stamp.is_private)
+        };
+        new.private = new.files.keys().filter(is_private).cloned().collect();
         if new != *stored {
             keep_for_user(&self.workspace.data_folder.join(HELD), &new);
         }

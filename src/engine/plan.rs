@@ -76,8 +76,11 @@ impl Engine {
         loop {
             let outcome = planner.outcome(&cards)?;
             if outcome.misses.is_empty() {
-                let written = cards.into_iter().map(|card| card.proposal).collect();
-                return Ok(Plan { writes: planner.writes(outcome)?, written, rejected });
+                let mut writes = planner.writes(outcome)?;
+                for write in writes.iter_mut().filter(|write| write.before.is_none()) {
+                    write.is_private = cards.iter().any(|card| planner.brings_private_text(card, &write.path));
+                }
+                return Ok(Plan { writes, written: cards.into_iter().map(|card| card.proposal).collect(), rejected });
             }
             rejected.extend(outcome.misses.into_iter().rev().map(|(at, why)| (cards.remove(at).proposal, why)));
         }
@@ -131,6 +134,15 @@ impl Planner<'_> {
         let (text, encoding) = decode(bytes.as_deref().unwrap_or_default());
         let document = Document::parse(text, self.engine.workspace.form(path));
         self.originals.insert(path.into(), Original { bytes, encoding, document });
+    }
+
+    /// Whether a card puts text into the new file `path` that other users of the machine couldn't read so far.
+    fn brings_private_text(&self, card: &Card, path: &str) -> bool {
+        let is_private = |source: &Source| {
+            let from = &source.place.path;
+            self.listing.is_private(from) || (from == path && self.engine.was_private(self.listing, path))
+        };
+        card.changes.iter().any(|change| change.path == path) && card.proposal.sources.iter().any(is_private)
     }
 
     fn missing_sources(&mut self, cards: &[Card]) -> Result<Misses> {

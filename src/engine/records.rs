@@ -33,6 +33,10 @@ fn defused(text: &str) -> String {
     lines::to_lf(text.trim()).replace(is_unsafe, "\u{fffd}").replace("<!--", "<\\!--")
 }
 
+fn new_file(path: &str, text: &str) -> FileWrite {
+    FileWrite::new(path, None, Some(text.into()))
+}
+
 impl Engine {
     pub fn next_notes(&self, listing: &Listing) -> Result<Vec<Note>> {
         let files = listing.with_role(Role::Next).map(|listed| self.read(listed)).collect::<Result<Vec<_>>>()?;
@@ -67,19 +71,18 @@ impl Engine {
         self.check_may_write()?;
         let files = self.missing_files(layout);
         if !files.is_empty() {
-            self.create(&format!("Start the {} layout", layout.name()), &files)?;
+            let writes = files.iter().map(|(path, text)| new_file(path, text)).collect();
+            self.create(&format!("Start the {} layout", layout.name()), writes)?;
         }
         Ok(files.into_iter().map(|(path, _)| path).collect())
     }
 
-    fn create(&self, summary: &str, files: &[(String, String)]) -> Result<Operation> {
+    fn create(&self, summary: &str, writes: Vec<FileWrite>) -> Result<Operation> {
         let mut writer = self.writer()?;
-        let mut writes = Vec::new();
-        for (path, text) in files {
+        for FileWrite { path, .. } in &writes {
             if writer.read(path)?.is_some() {
                 return Err(Error::new(format!("{path} exists already"), "nothing was written; try again"));
             }
-            writes.push(FileWrite::new(path, None, Some(text.clone().into_bytes())));
         }
         self.write(
             &mut writer,
@@ -174,10 +177,11 @@ impl Engine {
     }
 
     pub fn save_report(&self, report: &Report) -> Result<String> {
-        let path =
-            self.list().free_path(&format!("{}reflective/{}-reflection.md", self.layers_home(), report.until), &[]);
+        let listing = self.list();
+        let path = listing.free_path(&format!("{}reflective/{}-reflection.md", self.layers_home(), report.until), &[]);
         // The report quotes text with its secrets masked, and a mask is never saved.
         let text = secrets::redact(&report.to_markdown()).replace(secrets::MASK, secrets::REDACTED);
-        self.create("Save a reflection", &[(path.clone(), text)]).map(|_| path)
+        let may_quote_private_text = listing.files.iter().any(|file| file.stamp.is_private);
+        self.create("Save a reflection", vec![new_file(&path, &text).private_if(may_quote_private_text)]).map(|_| path)
     }
 }

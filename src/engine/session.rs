@@ -111,7 +111,7 @@ impl Engine {
         if let Some(surplus @ 1..) = live.conversation.context.len().checked_sub(KEPT_IMMEDIATE) {
             let mut earlier = self.earlier_part(&mut writer, &listing, &mut live)?;
             earlier.conversation.context.extend(live.conversation.context.drain(..surplus));
-            writes.push(earlier.write());
+            writes.push(earlier.write().private_if(listing.is_private(&path)));
         }
         writes.push(live.write());
         self.write(
@@ -141,7 +141,10 @@ impl Engine {
         self.write(
             &mut writer,
             operation,
-            vec![whole.write(), FileWrite::new(&live.path, live.bytes, None)],
+            vec![
+                whole.write().private_if(listing.is_private(&live.path)),
+                FileWrite::new(&live.path, live.bytes, None),
+            ],
             &[],
             Route::Refuse,
         )?;

@@ -126,6 +126,7 @@ impl Writer<'_> {
             removed,
             slot: Slot::new(self, format!("{id}-{label}"), &real),
             new_folders: 0,
+            was_private: real.metadata().is_ok_and(|metadata| platform::is_private(&metadata)),
         };
         checkpoint();
         if let Some(bytes) = &write.after {

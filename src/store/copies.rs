@@ -1,6 +1,6 @@
 //! What memtend keeps in the user's own folders. All of it can be lost without harm, so failures are silent.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
@@ -24,6 +24,9 @@ pub struct Copies {
     /// The last operation that they account for.
     pub operation: u64,
     pub files: BTreeMap<String, String>,
+    /// Those that only their owner could read.
+    #[serde(default)]
+    pub private: BTreeSet<String>,
 }
 
 impl Copies {

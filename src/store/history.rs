@@ -64,6 +64,9 @@ pub struct FileRecord {
     pub(super) slot: Slot,
     /// How many folders above it the operation created.
     pub(super) new_folders: usize,
+    /// Only its owner could read it before the operation.
+    #[serde(default)]
+    pub(super) was_private: bool,
 }
 
 /// One file of an operation. None stands for no file.
@@ -81,6 +84,10 @@ pub struct FileWrite {
 impl FileWrite {
     pub fn new(path: &str, before: Option<Vec<u8>>, after: Option<Vec<u8>>) -> Self {
         Self { path: path.into(), before, after, moved_from: None, is_private: false }
+    }
+
+    pub fn private_if(self, is_private: bool) -> Self {
+        Self { is_private, ..self }
     }
 }
 

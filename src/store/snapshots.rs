@@ -85,7 +85,7 @@ impl Store<'_> {
     pub fn private_in(&self, id: &str) -> Result<BTreeSet<String>> {
         let mut private = BTreeSet::new();
         self.read_archive(id, &self.archive(id), |path, header, _| {
-            private.extend(header.mode().is_ok_and(|mode| mode & 0o044 == 0).then(|| path.to_owned()));
+            private.extend(header.mode().is_ok_and(platform::is_private_mode).then(|| path.to_owned()));
             Ok(())
         })?;
         Ok(private)

@@ -58,8 +58,9 @@ impl Store<'_> {
                 &write.path,
                 if is_void { write.after.clone().unwrap_or_default() } else { gone.join("\n").into() },
             )?;
+            let was_private = operation.file(&write.path).is_some_and(|file| file.was_private);
             match origin {
-                None => inverse.push(FileWrite::new(&write.path, current, after)),
+                None => inverse.push(FileWrite::new(&write.path, current, after).private_if(was_private)),
                 // A moved file goes back with whatever it has gained.
                 Some(origin) if read(&origin.path)?.is_none() && current.is_some() => {
                     inverse.push(FileWrite {

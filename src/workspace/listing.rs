@@ -13,13 +13,15 @@ use crate::error::Error;
 use crate::markdown::links;
 use crate::platform;
 
-/// What a file's metadata says of its content.
+/// What a file's metadata says of it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Stamp {
     pub size: u64,
     pub modified: Option<SystemTime>,
     /// Changes whenever the content does. None if the file changed so lately that its clock could miss the next change.
     pub version: Option<u64>,
+    /// Only its owner can read it.
+    pub is_private: bool,
     pub(super) identity: Option<(u64, u64)>,
 }
 
@@ -38,6 +40,7 @@ impl Stamp {
             size: metadata.len(),
             modified,
             version: is_settled.then(|| xxh3_64(bytemuck::bytes_of(&parts))),
+            is_private: platform::is_private(metadata),
             identity,
         }
     }
@@ -113,6 +116,10 @@ impl Listing {
 
     pub fn get(&self, path: &str) -> Option<&Listed> {
         self.position(path).map(|at| &self.files[at])
+    }
+
+    pub fn is_private(&self, path: &str) -> bool {
+        self.get(path).is_some_and(|file| file.stamp.is_private)
     }
 
     pub fn with_role(&self, role: Role) -> impl DoubleEndedIterator<Item = &Listed> {

@@ -94,3 +94,52 @@ fn our_own_files_are_private_and_none_is_markdown() {
         assert!(is_private(&full) || path.contains("/displaced/"), "{path}");
     }
 }
+
+fn mode_of(sandbox: &Sandbox, path: &str) -> u32 {
+    sandbox.root.join(path).metadata().unwrap().mode() & 0o777
+}
+
+fn make_private(sandbox: &Sandbox, path: &str) {
+    fs::set_permissions(sandbox.root.join(path), Permissions::from_mode(0o600)).unwrap();
+}
+
+#[test]
+fn a_new_file_with_text_from_a_private_one_is_private() {
+    let sandbox = workspace();
+    sandbox.write(LOG, "- Decided: the shop closes at six\n");
+    sandbox.ok(&["session", "add", "--role", "user", "--id", "chat", "Hello"]);
+    let usual = mode_of(&sandbox, TOPIC);
+    for path in [MEMORY, LOG, "memory/immediate/chat.json"] {
+        make_private(&sandbox, path);
+    }
+    sandbox.approve(&["move", "MEMORY.md:4", "--to", "memory/moved.md"]);
+    sandbox.approve(&["promote", &format!("{LOG}:1"), "--to", "memory/promoted.md"]);
+    sandbox.approve(&["move", &format!("{TOPIC}:3"), "--to", "memory/open.md"]);
+    for command in [&["apply"][..], &["session", "end"], &["reflect", "--save"]] {
+        sandbox.ok(command);
+    }
+    let report = "memory/reflective/2026-04-20-reflection.md";
+    for path in ["memory/moved.md", "memory/promoted.md", "memory/short_term/2026-04-20/chat.json", report] {
+        assert_eq!(mode_of(&sandbox, path), 0o600, "{path}");
+    }
+    assert_eq!(mode_of(&sandbox, "memory/open.md"), usual);
+}
+
+#[test]
+fn a_private_file_comes_back_private() {
+    let (sandbox, old_log) = (workspace(), "memory/2025-01-01.md");
+    sandbox.write(LOG, "- Opened\n");
+    sandbox.write(old_log, "- The safe is behind the clock\n");
+    let usual = mode_of(&sandbox, MEMORY);
+    [TOPIC, old_log].iter().for_each(|path| make_private(&sandbox, path));
+    sandbox.ok(&["snapshot", "create"]);
+    [MEMORY, TOPIC, old_log].iter().for_each(|path| fs::remove_file(sandbox.root.join(path)).unwrap());
+    assert_eq!(sandbox.accept_restore_cards(), 3);
+    assert_eq!([MEMORY, TOPIC, old_log].map(|path| mode_of(&sandbox, path)), [usual, 0o600, 0o600]);
+
+    sandbox.write_through(&["add", "The code is in the drawer", "--to", "memory/new.md"]);
+    make_private(&sandbox, "memory/new.md");
+    sandbox.ok(&["undo", "4"]);
+    sandbox.ok(&["undo", "5"]);
+    assert_eq!(mode_of(&sandbox, "memory/new.md"), 0o600);
+}
