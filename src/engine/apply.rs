@@ -8,7 +8,7 @@ use super::{Engine, FileDiff, Route};
 use crate::budget::Gauge;
 use crate::error::{Error, Result};
 use crate::markdown::{decode, plural};
-use crate::review::{Decision, Kind, Ledger, Proposal, Record, State, hand_off, manual};
+use crate::review::{Change, Decision, Kind, Ledger, Proposal, Record, State, hand_off, manual};
 use crate::runtime::{Session, is_guarded};
 use crate::store::{CardNote, FileWrite, Operation, OperationKind, Writer};
 use crate::workspace::{Listing, read_bytes};
@@ -235,6 +235,11 @@ impl Engine {
         });
         let replanned = self.plan(listing, ours.collect(), read)?;
         waiting.retain(|later| replanned.written.iter().any(|written| written.id == later.id));
+        for listed in tracked.iter().filter_map(|path| listing.get(path)) {
+            let changes = waiting.iter_mut().flat_map(|card| &mut card.changes);
+            let edits = changes.filter(|change| change.path == listed.path).filter_map(Change::as_edit_mut);
+            hand_off::name_last_copies(edits, &self.read(listed)?.document);
+        }
         plan.rejected.extend(replanned.rejected);
         let (links_to_mend, writes) =
             replanned.writes.into_iter().partition::<Vec<_>, _>(|write| tracked.contains(&write.path));

@@ -1,5 +1,7 @@
 //! What the agent is given at the start of a session.
 
+use std::cell::LazyCell;
+
 use serde::Serialize;
 
 use super::Engine;
@@ -79,8 +81,10 @@ impl Engine {
     ) -> Result<Vec<Block>> {
         let Some(topic) = topic else { return Ok(Vec::new()) };
         // A session gets no private file by the back door.
+        let main_only = LazyCell::new(|| self.for_main_sessions_only(listing));
         let is_withheld = |file: &&Listed| {
-            let is_private = matches!(file.role(), Role::Memory | Role::Identity) && gauge.session != Session::Main;
+            let is_private =
+                gauge.session != Session::Main && (file.role() == Role::Identity || main_only.contains(&file.path));
             is_private || gauge.file(&file.path).is_some_and(|file| file.state == FileState::Excluded)
         };
         let hidden = listing.files.iter().filter(is_withheld).map(|file| file.path.clone()).collect();

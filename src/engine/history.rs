@@ -41,7 +41,15 @@ impl Engine {
         let (items, _) = self.history(usize::MAX)?;
         let mut standing = items.into_iter().filter(|item| !item.is_undone).map(|item| item.operation);
         let Some(id) = id else {
-            let newest = standing.find(|found| !matches!(found.kind, OperationKind::Undo(_) | OperationKind::Session));
+            // A redaction whose secret has been purged has nothing left to bring back.
+            let is_void = |operation: &Operation| {
+                self.store()
+                    .writes(operation)
+                    .is_ok_and(|writes| writes.iter().all(|write| write.before == write.after))
+            };
+            let newest = standing.find(|found| {
+                !matches!(found.kind, OperationKind::Undo(_) | OperationKind::Session) && !is_void(found)
+            });
             // Passing over a damaged one would undo an older change than the one that was meant.
             let ids = self.store().operation_ids();
             for later in ids.into_iter().take_while(|id| newest.as_ref().is_none_or(|newest| *id > newest.id)) {

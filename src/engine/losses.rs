@@ -1,21 +1,19 @@
-//! Notices text that has gone: from copies that memtend holds, and from its own history.
+//! Holds copies of files, to notice text that has gone from them.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Engine, Look};
-use crate::markdown::{Edit, decode, diff, syntax};
-use crate::review::{Change, Code, Held, Overwritten, Review};
-use crate::store::{Copies, FileRecord, Operation, OperationKind, keep_for_user, line_hashes, read_for_user};
-use crate::workspace::{File, Fingerprint, Listed, Listing, Role};
+use crate::markdown::decode;
+use crate::review::{Code, Held, Review};
+use crate::store::{Copies, keep_for_user, read_for_user};
+use crate::workspace::{File, Listed, Listing, Role};
 
 const HELD: &str = "held.json";
 /// Copies are read at every look, so they stop at this size. Snapshots hold the rest.
 const MOST_BYTES: usize = 6 << 20;
 const OLD_LOG_TIME: Duration = Duration::from_secs(2 * 24 * 3600);
-/// For how long an overwritten change is offered again.
-const OFFER_DAYS: i64 = 14;
 
 #[derive(Default)]
 pub(super) struct HeldCopies {
@@ -31,7 +29,7 @@ fn should_last(file: &Listed) -> bool {
         && file.name() != "BOOTSTRAP.md"
 }
 
-fn find<'a>(files: &'a [Arc<File>], path: &str) -> Option<&'a File> {
+pub(super) fn find<'a>(files: &'a [Arc<File>], path: &str) -> Option<&'a File> {
     files.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|at| &*files[at])
 }
 
@@ -142,74 +140,4 @@ impl Engine {
             keep_for_user(&self.workspace.data_folder.join(HELD), &new);
         }
     }
-
-    /// Recent changes of which a file shows nothing any more. `operations` are newest first.
-    pub(super) fn overwritten(&self, operations: &[Operation], files: &[Arc<File>]) -> Vec<Overwritten> {
-        if self.store().is_mid_write() {
-            return Vec::new();
-        }
-        let undone = Operation::undone(operations);
-        let is_recent = |operation: &&Operation| (self.caller.clock.now() - operation.at).num_days() <= OFFER_DAYS;
-        let mut states: foldhash::HashMap<&str, LineState> = foldhash::HashMap::default();
-        let mut found = Vec::new();
-        for operation in operations.iter().take_while(is_recent) {
-            let stands = matches!(operation.kind, OperationKind::Apply | OperationKind::Undo(_))
-                && !undone.contains(&operation.id);
-            for record in &operation.files {
-                let Some(file) = find(files, &record.path).filter(|file| !file.is_conversation()) else { continue };
-                let state = states.entry(&record.path).or_insert_with(|| LineState::of(file));
-                if stands && state.has_lost(record) {
-                    found.extend(self.offer_again(operation, record, file));
-                }
-                state.touched_later.extend(record.added.union(&record.removed));
-            }
-        }
-        found
-    }
-
-    fn offer_again(&self, operation: &Operation, record: &FileRecord, file: &File) -> Option<Overwritten> {
-        let write = self.store().written(operation, record).ok()?;
-        let (from, to) = (decode(&write.before.unwrap_or_default()).0, decode(&write.after?).0);
-        if is_reworded(&diff::gained(&from, &to), &diff::gained(&from, file.text())) {
-            return None;
-        }
-        let changes = vec![Change::edit(&record.path, Edit::Rewrite { from, to })];
-        Some(Overwritten { operation: operation.id.to_string(), title: operation.summary.clone(), changes })
-    }
-}
-
-/// One file, on a walk back through the history.
-struct LineState {
-    present: BTreeSet<Fingerprint>,
-    /// What newer operations have added or removed says nothing about older ones.
-    touched_later: BTreeSet<Fingerprint>,
-}
-
-impl LineState {
-    fn of(file: &File) -> Self {
-        let bytes = file.encoding.encode(file.text()).unwrap_or_else(|| file.text().into());
-        Self { present: line_hashes(&bytes), touched_later: BTreeSet::new() }
-    }
-
-    fn has_lost(&self, record: &FileRecord) -> bool {
-        let (added, removed) = (&record.added - &self.touched_later, &record.removed - &self.touched_later);
-        let has_effect = !added.is_empty() || !removed.is_empty();
-        has_effect && added.is_disjoint(&self.present) && removed.is_subset(&self.present)
-    }
-}
-
-/// An agent that has reworded our line has not lost it.
-fn is_reworded(ours: &[&str], theirs: &[&str]) -> bool {
-    const FEWEST_WORDS: usize = 4;
-    let words = |line: &&str| {
-        crate::search::terms(syntax::without_checkbox(syntax::without_bullet(line)))
-            .into_iter()
-            .collect::<BTreeSet<_>>()
-    };
-    let theirs: Vec<BTreeSet<String>> = theirs.iter().rev().take(500).map(words).collect();
-    let shares_most_words = |ours: &BTreeSet<String>, theirs: &BTreeSet<String>| {
-        let shorter = ours.len().min(theirs.len()).max(FEWEST_WORDS);
-        (ours == theirs && !ours.is_empty()) || 4 * ours.intersection(theirs).count() > 3 * shorter
-    };
-    ours.iter().take(20).map(words).any(|ours| theirs.iter().any(|theirs| shares_most_words(&ours, theirs)))
 }

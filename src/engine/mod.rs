@@ -16,6 +16,7 @@ mod guard;
 mod history;
 mod look;
 mod losses;
+mod overwritten;
 mod page;
 mod plan;
 mod propose;
@@ -29,6 +30,7 @@ mod tiers;
 mod topics;
 mod vet;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -77,6 +79,8 @@ pub struct Engine {
     pub caller: Caller,
     /// See [`Engine::confined`].
     is_confined: bool,
+    /// The files that are for main sessions only. It is filled only for a sub-agent.
+    main_only: OnceLock<BTreeSet<String>>,
     tokens: OnceLock<Tokens>,
     /// The files of the last look, so that the next one parses only what has changed.
     parsed: Mutex<Vec<Arc<File>>>,
@@ -91,6 +95,7 @@ impl Engine {
             workspace,
             caller,
             is_confined: false,
+            main_only: OnceLock::new(),
             tokens: OnceLock::new(),
             parsed: Mutex::default(),
             seen_operation: AtomicU64::new(0),

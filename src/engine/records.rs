@@ -2,13 +2,14 @@
 
 use chrono::NaiveDate;
 
+use super::overwritten::OFFER_TIME;
 use super::propose::check_text;
 use super::{Engine, Route};
 use crate::error::{Error, Result};
 use crate::markdown::{lines, links, secrets, syntax};
 use crate::review::reflect::{self, Report};
 use crate::review::{Action, Change, Kind, Proposal, registry};
-use crate::store::{FileWrite, Operation, OperationKind};
+use crate::store::{Appended, FileWrite, Operation, OperationKind};
 use crate::workspace::{LayoutName, Listing, Place, Role, templates};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -128,8 +129,15 @@ impl Engine {
         let file = listing.get(path).and_then(|listed| self.read(listed).ok());
         let marker = file.as_ref().map_or("-", |file| file.document.bullet_marker());
         let block = syntax::item(marker, syntax::without_bullet(&defused(text)));
-        let line = self.writer()?.append(path, &templates::starting_text(path), &block)?;
-        Ok(Place { path: path.into(), line, end_line: line + block.matches('\n').count() })
+        let writer = self.writer()?;
+        let line = writer.append(path, &templates::starting_text(path), &block)?;
+        let place = Place { path: path.into(), line, end_line: line + block.matches('\n').count() };
+        // A note that has left NEXT.md has most likely been dealt with, but a log should lose nothing.
+        if self.workspace.layouts.classify(path).is_some_and(|file| file.is_log()) {
+            let at = self.caller.clock.now();
+            writer.note_appended(Appended { at, path: path.into(), line, text: block }, OFFER_TIME);
+        }
+        Ok(place)
     }
 
     /// Writes a new record and its index line, and gives its path.

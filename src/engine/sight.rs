@@ -1,11 +1,13 @@
 //! What a caller may see. A sub-agent gets nothing of MEMORY.md, by any way, and an MCP client nothing from outside
 //! the workspace.
 
+use std::collections::BTreeSet;
+
 use super::Engine;
 use crate::error::{Error, Result};
-use crate::review::{Kind, Ledger, Proposal, Review};
+use crate::review::{Kind, Ledger, Proposal, Review, offshoots};
 use crate::store::Operation;
-use crate::workspace::{Listed, Role};
+use crate::workspace::{Listed, Listing, Role};
 
 impl Engine {
     /// The same engine, for a caller who may read and name only memory files that lie inside the workspace.
@@ -19,12 +21,12 @@ impl Engine {
     }
 
     pub(super) fn may_see(&self, file: &Listed) -> bool {
-        !self.is_private(file) && self.check_reach(&file.path).is_ok()
+        !self.is_withheld(file) && self.check_reach(&file.path).is_ok()
     }
 
     /// The same, and quicker, for a file from a listing, which knows whether a link leads to it.
     pub(super) fn may_see_listed(&self, file: &Listed) -> bool {
-        if file.is_linked { self.may_see(file) } else { !self.is_private(file) }
+        if file.is_linked { self.may_see(file) } else { !self.is_withheld(file) }
     }
 
     /// The same for any path, memory file or not.
@@ -33,15 +35,29 @@ impl Engine {
     }
 
     pub(super) fn check_may_see(&self, file: &Listed) -> Result<()> {
-        if self.is_private(file) {
+        if self.is_withheld(file) {
             return Err(for_main_sessions(&file.path));
         }
         self.check_reach(&file.path)
     }
 
-    /// MEMORY.md is for main sessions.
-    fn is_private(&self, file: &Listed) -> bool {
-        self.caller.is_subagent && file.role() == Role::Memory
+    fn is_withheld(&self, file: &Listed) -> bool {
+        let main_only = || self.main_only.get_or_init(|| self.for_main_sessions_only(&self.workspace.list()));
+        self.caller.is_subagent && (file.role() == Role::Memory || main_only().contains(&file.path))
+    }
+
+    /// MEMORY.md, and the topic files that hold what had to leave it for lack of room.
+    pub(super) fn for_main_sessions_only(&self, listing: &Listing) -> BTreeSet<String> {
+        let mut unread: Vec<&Listed> = listing.with_role(Role::Memory).collect();
+        let mut paths = BTreeSet::new();
+        while let Some(listed) = unread.pop() {
+            if paths.insert(listed.path.clone())
+                && let Ok(file) = self.read(listed)
+            {
+                unread.extend(offshoots(&file).filter_map(|path| listing.get(&path)));
+            }
+        }
+        paths
     }
 
     /// Refuses a confined caller the paths that a link leads out of the workspace.

@@ -35,6 +35,10 @@ impl Change {
     pub fn as_edit(&self) -> Option<&Edit> {
         if let Action::Edit(edit) = &self.action { Some(edit) } else { None }
     }
+
+    pub fn as_edit_mut(&mut self) -> Option<&mut Edit> {
+        if let Action::Edit(edit) = &mut self.action { Some(edit) } else { None }
+    }
 }
 
 /// The part of a proposal that the person can reword and retarget.

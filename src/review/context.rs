@@ -26,7 +26,8 @@ pub struct Held {
 /// A change of ours that the file no longer shows.
 #[derive(Clone, Debug)]
 pub struct Overwritten {
-    pub operation: String,
+    /// Tells the write that made it from every other.
+    pub write: String,
     pub title: String,
     pub changes: Vec<Change>,
 }

@@ -3,7 +3,7 @@
 use similar::{DiffOp, DiffTag};
 
 use super::Change;
-use crate::markdown::{Document, Edit, diff, lines, printable, secrets, syntax};
+use crate::markdown::{Anchor, Document, Edit, diff, lines, printable, secrets, syntax};
 
 /// The message. It holds no secret.
 pub fn message(changes: &[Change]) -> String {
@@ -99,6 +99,20 @@ fn outline(text: &str) -> String {
     }
 }
 
+/// Points edits of entries that stand several times under one heading at the last copies. Whichever copy the agent
+/// picks, the others move up, so only the absence of the last one shows that it has done the work.
+pub fn name_last_copies<'a>(edits: impl Iterator<Item = &'a mut Edit>, document: &Document) {
+    let mut taken: foldhash::HashMap<usize, usize> = foldhash::HashMap::default();
+    for edit in edits {
+        let (Edit::Remove { anchor } | Edit::Replace { anchor, .. }) = edit else { continue };
+        let Some(last) = document.resolve(&Anchor { nth: usize::MAX, ..anchor.clone() }) else { continue };
+        let earlier_edits = taken.entry(last.start).or_default();
+        *anchor = document.anchor(anchor.scope, last);
+        anchor.nth = anchor.nth.saturating_sub(*earlier_edits);
+        *earlier_edits += 1;
+    }
+}
+
 /// Whether a file shows an edit, however its lines are spaced or bulleted.
 pub fn is_in_effect(edit: &Edit, document: &Document) -> bool {
     let plain = |line: &str| syntax::without_bullet(line).split_whitespace().collect::<Vec<_>>().join(" ");
@@ -106,9 +120,8 @@ pub fn is_in_effect(edit: &Edit, document: &Document) -> bool {
     let has_line = |line: &str| {
         lines::is_blank(line) || present.contains(&plain(line)) || present.contains(&plain(&secrets::redact(line)))
     };
-    let is_gone = |anchor: &crate::markdown::Anchor| {
-        document.resolve(anchor).is_none_or(|span| document.anchor(anchor.scope, span) != *anchor)
-    };
+    let is_gone =
+        |anchor: &Anchor| document.resolve(anchor).is_none_or(|span| document.anchor(anchor.scope, span) != *anchor);
     match edit {
         Edit::Insert { text, .. } => text.lines().all(has_line),
         Edit::Replace { anchor, text } => {

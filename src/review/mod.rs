@@ -34,7 +34,7 @@ pub use claims::Claims;
 pub use context::{Context, Held, Overwritten, Upkeep};
 pub use finding::{Code, Finding, Severity};
 pub use findings::{is_suspect, registry};
-pub use fit::{Fit, fit};
+pub use fit::{Fit, fit, offshoots};
 pub use ledger::{Decision, Ledger, Record, State};
 pub use proposal::{Candidate, Kind, Proposal, Source};
 pub use queue::{Card, Review, review, warm_up};

@@ -53,7 +53,7 @@ fn is_cut_short(line: &[u8]) -> bool {
     !line.ends_with(b"\n") && serde_json::from_slice::<Record>(line).is_err_and(|error| error.is_eof())
 }
 
-pub(super) fn to_lines(records: &[Record]) -> Vec<u8> {
+pub(super) fn to_lines(records: &[impl serde::Serialize]) -> Vec<u8> {
     records
         .iter()
         .flat_map(|record| serde_json::to_vec(record).unwrap_or_default().into_iter().chain([b'\n']))

@@ -3,6 +3,7 @@
 //! `docs/safety.md` states the promise and the format of `.memtend/`.
 
 mod append;
+mod appended;
 mod carry;
 mod checkpoint;
 mod commit;
@@ -21,6 +22,7 @@ use std::fs::{self, OpenOptions};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+pub use appended::Appended;
 use chrono::{DateTime, Utc};
 pub use copies::{Copies, keep_for_user, read_for_user};
 pub use history::{CardNote, FileRecord, FileWrite, Operation, OperationKind, line_hashes};

@@ -34,7 +34,7 @@ impl Store<'_> {
         let files_in = |folder: PathBuf| names_in(&folder).into_iter().map(move |name| folder.join(name));
         let history = self.operation_ids().into_iter().rev().flat_map(|id| files_in(self.operation_folder(id)));
         let plain = history
-            .chain([self.path(super::decisions::FILE)])
+            .chain([super::decisions::FILE, super::appended::FILE].map(|name| self.path(name)))
             .chain(files_in(self.workspace.data_folder.clone()))
             .map(|path| {
                 let is_json = path.extension().is_some_and(|extension| extension == "json" || extension == "jsonl");

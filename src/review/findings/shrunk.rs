@@ -92,7 +92,7 @@ pub fn overwritten<'a>(context: &'a Context) -> impl Iterator<Item = Found> + 'a
             return None;
         }
         let message = format!("\"{}\" was written to {path}, and then overwritten", lost.title);
-        let identity = [lost.operation.as_str(), path, &lost.title];
+        let identity = [lost.write.as_str(), path, &lost.title];
         let proposal = Proposal::new(
             Kind::Restore,
             identity,

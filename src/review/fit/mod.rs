@@ -6,6 +6,7 @@ mod parts;
 mod scale;
 
 use parts::Part;
+pub use parts::offshoots;
 use scale::{Scale, Size};
 
 use super::cards::{demote, expire, merge};

@@ -73,7 +73,18 @@ pub fn of<'a>(file: &'a File, scale: &Scale, taken: &[bool], excess: Size) -> Ve
 }
 
 fn is_pointer(entry: EntryRef) -> bool {
-    entry.text().split_once(POINTER).is_some_and(|(_, rest)| rest.starts_with(" ["))
+    pointers_link(entry).is_some()
+}
+
+fn pointers_link<'a>(entry: EntryRef<'a>) -> Option<&'a str> {
+    let (count, link) = entry.text().rsplit_once(POINTER)?;
+    ((count.ends_with(" entry ") || count.ends_with(" entries ")) && link.starts_with(" [")).then_some(link)
+}
+
+/// The topic files to which fits have moved parts of `file`.
+pub fn offshoots(file: &File) -> impl Iterator<Item = String> {
+    let links = file.entries().filter_map(pointers_link).filter_map(|link| links::find(link).into_iter().next());
+    links.filter_map(|link| links::join(&file.path, &link.target))
 }
 
 /// Standing rules and earlier pointers stay, and so do the lead-ins over them.

@@ -239,3 +239,22 @@ fn a_file_that_swells_again_fits_again() {
     assert!(sandbox.read("MEMORY.md").matches("moved to [").count() < 80);
     assert!(!sandbox.column(&["check"], "findings", "code").contains(&"registry".into()));
 }
+
+#[test]
+fn what_left_memory_is_still_for_main_sessions_only() {
+    let line = |number| if number % 40 == 0 { fact(number).replace("- ", "- walrus ") } else { fact(number) };
+    let mut sandbox = workspace("openclaw", &in_sections(OVERSIZED, 40, line));
+    sandbox.write("memory/zoo.md", "- The walrus is fed at noon\n");
+    for command in [&["budget", "--fit"][..], &["approve", "--all"], &["apply"]] {
+        sandbox.json(command);
+    }
+    let sources = |sandbox: &Sandbox, session: &str| -> HashSet<String> {
+        let paths = sandbox.column(&["context", "--session", session, "--for", "walrus"], "blocks", "path");
+        paths.into_iter().filter(|path| path.starts_with("memory/")).collect()
+    };
+    let topic = sources(&sandbox, "main").into_iter().find(|path| path != "memory/zoo.md").unwrap();
+    assert_eq!(sources(&sandbox, "group"), ["memory/zoo.md".to_owned()].into());
+    sandbox.set("MEMTEND_ROLE", "subagent");
+    assert_eq!(sandbox.column(&["search", "walrus"], "hits", "path"), ["memory/zoo.md"]);
+    assert!(sandbox.error(&["related", &format!("{topic}:5")]).contains("for main sessions only"));
+}

@@ -295,3 +295,17 @@ fn a_fit_is_handed_off_in_a_short_message() {
     agent_writes(&sandbox, &format!("# Memory\n{replacement}"));
     assert!(decided(&sandbox).is_empty());
 }
+
+#[test]
+fn the_removal_of_one_among_like_entries_is_asked_for_once() {
+    let with_copies = |count| format!("{MEMORY}{}", "- Tea is at five\n".repeat(count));
+    let sandbox = workspace();
+    agent_writes(&sandbox, &with_copies(3));
+    sandbox.approve(&["remove", "MEMORY.md:5"]);
+    sandbox.approve(&["remove", "MEMORY.md:6"]);
+    assert_eq!(hand_off(&sandbox).matches("remove one copy").count(), 2);
+    agent_writes(&sandbox, &with_copies(2));
+    assert_eq!(hand_off(&sandbox).matches("remove one copy").count(), 1);
+    agent_writes(&sandbox, &with_copies(1));
+    assert_eq!(decided(&sandbox), [""; 0]);
+}

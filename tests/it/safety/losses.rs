@@ -126,3 +126,36 @@ fn an_undo_that_the_agent_overwrote() {
     assert_eq!(sandbox.accept_restore_cards(), 1);
     assert_eq!(sandbox.holders(MOVED), [MEMORY]);
 }
+
+#[test]
+fn a_logged_line_that_the_agent_overwrote() {
+    let sandbox = seen();
+    let stale = sandbox.read(LOG);
+    sandbox.ok(&["log", "The courier comes at nine"]);
+    assert_calm(&sandbox);
+    sandbox.write(LOG, format!("{stale}- From a stale copy\n"));
+    assert_eq!(sandbox.accept_restore_cards(), 1);
+    assert_eq!(sandbox.read(LOG), format!("{stale}- From a stale copy\n- The courier comes at nine\n"));
+    assert_calm(&sandbox);
+}
+
+#[test]
+fn a_logged_line_that_was_reworded_or_a_note_that_was_dealt_with_is_none() {
+    let sandbox = seen();
+    sandbox.ok(&["log", "The courier brings the blue ink on Tuesday"]);
+    sandbox.write(LOG, sandbox.read(LOG).replace("on Tuesday", "on Tuesday, early"));
+    let next = sandbox.json(&["next", "add", "Call the courier"])["path"].as_str().unwrap().to_owned();
+    sandbox.write(&next, "# Next\n");
+    assert_calm(&sandbox);
+}
+
+#[test]
+fn logged_lines_are_forgotten_in_time() {
+    let mut sandbox = seen();
+    for (day, text) in [("04-20", "first"), ("05-10", "second"), ("05-20", "third")] {
+        sandbox.set("MEMTEND_NOW", &format!("2026-{day}T12:00:00Z"));
+        sandbox.ok(&["log", text]);
+    }
+    let record = sandbox.read(".memtend/appended.jsonl");
+    assert_eq!(["first", "second", "third"].map(|text| record.contains(text)), [false, true, true]);
+}

@@ -93,3 +93,17 @@ fn it_asks_first() {
         assert_eq!(copies_with(&sandbox, &token()).is_empty(), is_purged);
     }
 }
+
+#[test]
+fn a_logged_secret_goes_and_a_plain_undo_passes_over_its_redaction() {
+    let sandbox = with_applied_move();
+    sandbox.ok(&["log", &format!("The deploy job signs in using {}", token())]);
+    sandbox.ok(&["approve", &sandbox.column(&["queue", "--kind", "redact"], "proposals", "id")[0]]);
+    sandbox.ok(&["apply"]);
+    assert_eq!(sandbox.restore_cards(), [""; 0]);
+    sandbox.ok(&["purge", "--yes"]);
+    assert_eq!(copies_with(&sandbox, &token()), [""; 0]);
+    assert_eq!(sandbox.restore_cards(), [""; 0]);
+    sandbox.ok(&["undo"]);
+    assert_eq!(sandbox.holders(MOVED), [MEMORY]);
+}
