@@ -1,7 +1,10 @@
 //! From entries of the index to those of the files as they are now.
 
+use std::collections::BTreeSet;
+
 use chrono::NaiveDate;
 use foldhash::HashMap;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::index::{View, records};
@@ -57,6 +60,11 @@ impl<'a> Reader<'a> {
     }
 
     pub fn hits(&mut self, found: &[(Scored, usize)]) -> Vec<Hit> {
+        let files = found.iter().filter_map(|(found, _)| Some(self.view.locate(found.entry)?.0));
+        let unread: BTreeSet<usize> = files.filter(|at| !self.read.contains_key(at)).collect();
+        let read: Vec<_> =
+            unread.into_par_iter().map(|at| (at, self.workspace.read(&self.view.files[at]).ok())).collect();
+        self.read.extend(read);
         found
             .iter()
             .filter_map(|&(Scored { entry, score }, count)| Some(Hit::new(self.entry(entry)?, score, count)))

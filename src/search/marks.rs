@@ -8,37 +8,47 @@ use super::reading::Reading;
 use super::wanted::{Likeness, Wanted};
 use super::words::{self, Word};
 
-/// The byte ranges of `text` that match the query's words, in order and without overlap.
-pub fn marks(text: &str, query: &str) -> Vec<Range<usize>> {
-    let query = Query { text: query.into(), ..Query::default() }.with_inline_filters();
-    let reading = Reading::new(&query.text, None, true);
-    let parts = reading.words.iter().flat_map(|word| &word.parts).chain(reading.phrases.iter().flatten());
-    let parts: Vec<&String> = parts.collect();
-    let mut found: Vec<Vec<(Likeness, Range<usize>)>> = vec![Vec::new(); reading.words.len()];
-    let mut marks = Vec::new();
-    words::scan(text, |word| {
-        let stem = lexicon::remembered_stem(word.text);
-        for (wanted, found) in reading.words.iter().zip(&mut found) {
-            found.extend(compare(wanted, &word, &stem, &text[word.span.clone()]));
-        }
-        marks.extend(parts.iter().any(|part| *part == word.text).then_some(word.span));
-    });
-    for found in found {
-        let is_only_typos = found.iter().all(|(likeness, _)| *likeness == Likeness::Typo);
-        marks.extend(
-            found
-                .into_iter()
-                .filter(|(likeness, _)| is_only_typos || *likeness != Likeness::Typo)
-                .map(|(_, span)| span),
-        );
+/// A query, read once for all the texts that it is to mark.
+#[derive(Default)]
+pub struct Marker(Reading);
+
+impl Marker {
+    pub fn new(query: &str) -> Self {
+        let query = Query { text: query.into(), ..Query::default() }.with_inline_filters();
+        Self(Reading::new(&query.text, None, true))
     }
-    marks.sort_by_key(|span| span.start);
-    marks.dedup_by(|next, kept| {
-        let touches = next.start <= kept.end;
-        kept.end = kept.end.max(if touches { next.end } else { 0 });
-        touches
-    });
-    marks
+
+    /// The byte ranges of `text` that match the query's words, in order and without overlap.
+    pub fn marks(&self, text: &str) -> Vec<Range<usize>> {
+        let Self(reading) = self;
+        let parts = reading.words.iter().flat_map(|word| &word.parts).chain(reading.phrases.iter().flatten());
+        let parts: Vec<&String> = parts.collect();
+        let mut found: Vec<Vec<(Likeness, Range<usize>)>> = vec![Vec::new(); reading.words.len()];
+        let mut marks = Vec::new();
+        words::scan(text, |word| {
+            let stem = lexicon::remembered_stem(word.text);
+            for (wanted, found) in reading.words.iter().zip(&mut found) {
+                found.extend(compare(wanted, &word, &stem, &text[word.span.clone()]));
+            }
+            marks.extend(parts.iter().any(|part| *part == word.text).then_some(word.span));
+        });
+        for found in found {
+            let is_only_typos = found.iter().all(|(likeness, _)| *likeness == Likeness::Typo);
+            marks.extend(
+                found
+                    .into_iter()
+                    .filter(|(likeness, _)| is_only_typos || *likeness != Likeness::Typo)
+                    .map(|(_, span)| span),
+            );
+        }
+        marks.sort_by_key(|span| span.start);
+        marks.dedup_by(|next, kept| {
+            let touches = next.start <= kept.end;
+            kept.end = kept.end.max(if touches { next.end } else { 0 });
+            touches
+        });
+        marks
+    }
 }
 
 fn compare(wanted: &Wanted, word: &Word, stem: &str, written: &str) -> Option<(Likeness, Range<usize>)> {
@@ -78,7 +88,7 @@ mod tests {
             ("", "Nothing"),
         ] {
             let mut text = expected.replace(['[', ']'], "");
-            for span in marks(&text, query).into_iter().rev() {
+            for span in Marker::new(query).marks(&text).into_iter().rev() {
                 text.insert(span.end, ']');
                 text.insert(span.start, '[');
             }

@@ -26,7 +26,7 @@ pub mod words;
 
 pub use hits::Hit;
 pub use index::Index;
-pub use marks::marks;
+pub use marks::Marker;
 pub use names::Name;
 pub use query::Query;
 pub use related::{Related, Relation};

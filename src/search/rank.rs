@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use rayon::prelude::*;
+
 use super::feedback;
 use super::hits::{Hit, Reader};
 use super::index::records::Trait;
@@ -53,7 +55,7 @@ fn newest(view: &View, limit: usize) -> Vec<(Scored, usize)> {
 
 fn best(view: &View, reader: &mut Reader, reading: &Reading, limit: usize) -> Checked<Vec<(Scored, usize)>> {
     let matches: Vec<Matches> =
-        reading.words.iter().map(|word| Matches::of(view, reading, word)).collect::<Checked<_>>()?;
+        reading.words.par_iter().map(|word| Matches::of(view, reading, word)).collect::<Checked<_>>()?;
     let judge = Judge::new(view, reading, &matches);
     let mut rough = rough_scores(view, reading, &matches, judge.total);
     let is_quoted = keep_phrases(view, reading, &mut rough)?;

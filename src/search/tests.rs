@@ -188,7 +188,7 @@ proptest::proptest! {
         let (index, query) = (open(workspace), Query { as_you_type: true, ..query(&typed) });
         index.search(workspace, &query);
         index.names(workspace, &query);
-        assert!(marks(&text, &typed).into_iter().all(|span| text.get(span).is_some()));
+        assert!(Marker::new(&typed).marks(&text).into_iter().all(|span| text.get(span).is_some()));
         let file = workspace.read(&workspace.list().files[0]).unwrap();
         file.entries().for_each(|entry| drop(index.related(workspace, entry, &[], 3)));
     }

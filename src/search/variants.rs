@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use memchr::{memchr, memchr_iter, memmem, memrchr};
+use memchr::memmem;
 
 use super::index::{Checked, Found, View};
 use super::references::KEY_MARK;
@@ -19,8 +19,7 @@ pub fn partly_like<'a>(view: &View<'a>, wanted: &Wanted, worst: Likeness) -> Che
     view.choose_words(MOST_VARIANTS, |vocabulary| {
         let mut found: Vec<(Likeness, Range<usize>)> = Vec::new();
         for at in memmem::find_iter(vocabulary, &needle).map(|at| at + needle.len() - root.len()) {
-            let start = memrchr(b'\n', &vocabulary[..at]).map_or(0, |before| before + 1);
-            let end = memchr(b'\n', &vocabulary[at..]).map_or(vocabulary.len(), |length| at + length);
+            let Range { start, end } = word_around(vocabulary, at);
             if vocabulary[start] != KEY_MARK && found.last().is_none_or(|(_, last)| last.start != start) {
                 found.push((if at == start { Likeness::Prefix } else { Likeness::Fragment }, start..end));
             }
@@ -31,16 +30,24 @@ pub fn partly_like<'a>(view: &View<'a>, wanted: &Wanted, worst: Likeness) -> Che
 
 pub fn mistyped<'a>(view: &View<'a>, wanted: &Wanted) -> Checked<Vec<Found<'a>>> {
     let allowed = wanted.typos_allowed();
-    if allowed == 0 {
-        return Ok(Vec::new());
-    }
+    let (&[first, .., last], 1..) = (wanted.text.as_bytes(), allowed) else { return Ok(Vec::new()) };
     let is_meant = |word: &[u8]| {
         wanted.may_be_typo_of(word, allowed)
             && word.first() != Some(&KEY_MARK)
             && str::from_utf8(word).is_ok_and(|word| wanted.is_typo_of(word, allowed))
     };
     view.choose_words(MOST_VARIANTS, |vocabulary| {
-        let words = memchr_iter(b'\n', vocabulary).scan(0, |start, end| Some(std::mem::replace(start, end + 1)..end));
+        // A typo keeps the first letter or the last, and a scan for those skips most of the words.
+        let (start, end) = ([b'\n', first], [last, b'\n']);
+        let with_first = memmem::find_iter(vocabulary, &start).map(|at| word_around(vocabulary, at + 1));
+        let with_last = memmem::find_iter(vocabulary, &end).map(|at| word_around(vocabulary, at));
+        let words = with_first.chain(with_last.filter(|word| vocabulary[word.start] != first));
         words.filter(|word| is_meant(&vocabulary[word.clone()])).map(|word| (Likeness::Typo, word)).collect()
     })
+}
+
+/// Words are short, so plain loops beat `memchr`.
+fn word_around(vocabulary: &[u8], at: usize) -> Range<usize> {
+    let start = vocabulary[..at].iter().rposition(|byte| *byte == b'\n').map_or(0, |before| before + 1);
+    start..vocabulary[at..].iter().position(|byte| *byte == b'\n').map_or(vocabulary.len(), |length| at + length)
 }

@@ -8,6 +8,7 @@ use ratatui::widgets::{Paragraph, Wrap};
 
 use super::action::{Action, View};
 use super::app::{App, Spot};
+use super::overlays::Overlay;
 use super::theme;
 use super::views::severity_style;
 use super::widgets::{bar, fit_start, spread};
@@ -32,6 +33,7 @@ impl App {
         self.draw_header(frame, header);
         self.draw_tabs(frame, tabs);
         match self.view {
+            _ if self.overlay.as_ref().is_some_and(Overlay::hides_view) => {}
             View::Tiers => self.draw_tiers(frame, body),
             View::Review => self.draw_review(frame, body),
             View::Budget => self.draw_budget(frame, body),

@@ -147,13 +147,12 @@ impl<'a> View<'a> {
 
     /// The words that `choose` picks from a vocabulary of one word a line, by giving each a grade and its byte range.
     /// Keeps the `most` with the lowest grade, and of those the shortest.
-    pub fn choose_words<G: Ord + Copy>(
+    pub fn choose_words<G: Ord + Copy + Send>(
         &self,
         most: usize,
-        choose: impl Fn(&'a [u8]) -> Vec<(G, Range<usize>)>,
+        choose: impl Fn(&'a [u8]) -> Vec<(G, Range<usize>)> + Sync,
     ) -> Checked<Vec<Found<'a>>> {
-        let mut chosen = Vec::new();
-        for (number, segment) in self.segments.iter().enumerate() {
+        let best_of = |(number, segment): (usize, &Numbered<'a>)| {
             let vocabulary = segment.shelf.segment.vocabulary()?;
             let mut words: Vec<_> = choose(vocabulary)
                 .into_iter()
@@ -162,8 +161,10 @@ impl<'a> View<'a> {
             if words.len() > most {
                 words.select_nth_unstable(most);
             }
-            chosen.extend(words.into_iter().take(most));
-        }
+            words.truncate(most);
+            Ok(words)
+        };
+        let mut chosen = self.segments.par_iter().enumerate().map(best_of).collect::<Checked<Vec<_>>>()?.concat();
         chosen.sort_unstable();
         let kept = chosen.chunk_by(|a, b| a.0 == b.0).take(most).flatten();
         kept.map(|&(_, number, offset)| {

@@ -57,6 +57,11 @@ impl From<Editor> for Overlay {
 }
 
 impl Overlay {
+    /// Whether nothing of the view shows around it.
+    pub fn hides_view(&self) -> bool {
+        matches!(self, Self::Palette(_) | Self::Related(_))
+    }
+
     /// Enter waits for the results of what was typed before it.
     pub fn is_ready_for(&self, key: KeyEvent, is_loaded: bool) -> bool {
         match self {

@@ -6,13 +6,12 @@ use fuzzy_matcher::skim::SkimMatcherV2;
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span};
-use ratatui::widgets::Clear;
 use tui_textarea::TextArea;
 
 use super::{Overlay, list_action, text_field, type_into};
 use crate::engine::Engine;
 use crate::markdown::{links, syntax};
-use crate::search::{self, Hit, Index, Name, Query};
+use crate::search::{Hit, Index, Marker, Name, Query};
 use crate::tui::action::Action;
 use crate::tui::app::App;
 use crate::tui::keys::{Binding, key_label};
@@ -28,8 +27,9 @@ pub struct Palette {
     pub field: TextArea<'static>,
     pub cursor: Cursor,
     items: Vec<Item>,
-    /// The text that `items` answer, and its words without the filters.
-    answered: Option<(String, String)>,
+    /// The text that `items` answer.
+    answered: Option<String>,
+    marker: Marker,
     progress: Option<String>,
     preview: Option<(Place, Reader)>,
 }
@@ -49,7 +49,7 @@ impl Item {
         }
     }
 
-    fn row(&self, words: &str, ink: Ink, width: usize) -> Row {
+    fn row(&self, marker: &Marker, ink: Ink, width: usize) -> Row {
         let marked = |label: &str, characters: &[usize]| {
             let spans = label.char_indices().enumerate().filter(|(number, _)| characters.contains(number));
             painted(label, theme::PLAIN, spans.map(|(_, (at, c))| (at..at + c.len_utf8(), theme::MATCH)))
@@ -63,7 +63,7 @@ impl Item {
             Self::Name(name) => ("# ", marked(&ink.line(&name.label), &name.marks), file(&name.place)),
             Self::Entry(hit) => {
                 let text = ink.line(syntax::without_checkbox(&hit.text));
-                let marks = search::marks(&text, words);
+                let marks = marker.marks(&text);
                 // A match far into a long entry is brought into sight.
                 let first = marks.first().map_or(0, |mark| mark.start);
                 let start = if text[..first].chars().count() > width / 2 {
@@ -97,11 +97,11 @@ impl Palette {
     }
 
     pub fn is_answered(&self) -> bool {
-        self.answered.as_ref().is_some_and(|(text, _)| *text == self.text())
+        self.answered.as_ref().is_some_and(|text| *text == self.text())
     }
 
-    fn answer(&mut self, text: String, words: String, items: Vec<Item>) {
-        self.answered = Some((text, words));
+    fn answer(&mut self, text: String, marker: Marker, items: Vec<Item>) {
+        (self.answered, self.marker) = (Some(text), marker);
         self.progress = None;
         self.items = items;
         self.cursor = Cursor::default();
@@ -110,7 +110,7 @@ impl Palette {
 }
 
 /// The words of the query, and what they find.
-fn find(engine: &Engine, index: &Index, text: &str) -> (String, Vec<Item>) {
+fn find(engine: &Engine, index: &Index, text: &str) -> (Marker, Vec<Item>) {
     let query = Query {
         text: text.into(),
         limit: MOST_HITS,
@@ -127,7 +127,7 @@ fn find(engine: &Engine, index: &Index, text: &str) -> (String, Vec<Item>) {
     let on_top = names.iter().take(NAMES_ON_TOP).take_while(|name| has_words(name)).count();
     let mut items: Vec<Item> = names.into_iter().map(Item::Name).collect();
     items.splice(on_top..on_top, hits.into_iter().map(Item::Entry));
-    (query.text, items)
+    (Marker::new(text), items)
 }
 
 impl App {
@@ -139,6 +139,7 @@ impl App {
             cursor: Cursor::default(),
             items: Vec::new(),
             answered: None,
+            marker: Marker::default(),
             progress: None,
             preview: None,
         };
@@ -174,13 +175,17 @@ impl App {
             });
             let mut matched: Vec<(i64, Item)> = matched.collect();
             matched.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
-            return palette.answer(text.clone(), String::new(), matched.into_iter().map(|(_, item)| item).collect());
+            return palette.answer(
+                text.clone(),
+                Marker::default(),
+                matched.into_iter().map(|(_, item)| item).collect(),
+            );
         }
         let asked = text.clone();
         self.look_up(
             move |engine, index| find(engine, index, &asked),
-            move |app, (words, items)| match &mut app.overlay {
-                Some(Overlay::Palette(palette)) if !palette.lists_commands() => palette.answer(text, words, items),
+            move |app, (marker, items)| match &mut app.overlay {
+                Some(Overlay::Palette(palette)) if !palette.lists_commands() => palette.answer(text, marker, items),
                 _ => {}
             },
         );
@@ -219,15 +224,13 @@ impl App {
     }
 
     pub(super) fn draw_palette(&mut self, palette: &mut Palette, frame: &mut Frame, area: Rect) {
-        frame.render_widget(Clear, area);
         let [top, body] = Layout::vertical([Constraint::Length(3), Constraint::Fill(1)]).areas(area);
         let pane = Pane::new(if palette.lists_commands() { "Commands" } else { "Search" }, true)
             .note(palette.progress.clone().unwrap_or_default());
         let inside = pane.padded(frame, top);
         frame.render_widget(&palette.field, inside);
-        let (text, words) = palette.answered.clone().unwrap_or_default();
         if palette.items.is_empty() {
-            let advice = if text.trim().is_empty() {
+            let advice = if palette.answered.as_ref().is_none_or(|text| text.trim().is_empty()) {
                 "Type to search every tier. Start with > for commands."
             } else {
                 "Nothing matches. Try fewer or other words."
@@ -242,7 +245,7 @@ impl App {
         }
         let place = palette.items.get(palette.cursor.at).and_then(Item::place).cloned();
         let [list, preview] = if place.is_some() { self.split_for_preview(body) } else { [body, Rect::default()] };
-        let row = |at: usize| palette.items[at].row(&words, self.ink, list.width.into());
+        let row = |at: usize| palette.items[at].row(&palette.marker, self.ink, list.width.into());
         Pane::new("Results", false).note(palette.items.len().to_string()).list(
             frame,
             list,
@@ -252,7 +255,7 @@ impl App {
             row,
         );
         if let Some(place) = place {
-            self.draw_preview(frame, preview, &place, &words, &mut palette.preview);
+            self.draw_preview(frame, preview, &place, Some(&palette.marker), &mut palette.preview);
         }
     }
 

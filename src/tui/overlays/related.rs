@@ -4,7 +4,6 @@ use crossterm::event::KeyEvent;
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::Span;
-use ratatui::widgets::Clear;
 
 use super::Overlay;
 use crate::markdown::links;
@@ -115,7 +114,6 @@ impl App {
     }
 
     pub(super) fn draw_related(&mut self, tree: &mut Tree, frame: &mut Frame, area: Rect) {
-        frame.render_widget(Clear, area);
         let [list, preview] = self.split_for_preview(area);
         let mut cursor = tree.cursor;
         let row = |at: usize| {
@@ -143,6 +141,6 @@ impl App {
             row,
         );
         tree.cursor = cursor;
-        self.draw_preview(frame, preview, &tree.nodes[cursor.at].place, "", &mut tree.preview);
+        self.draw_preview(frame, preview, &tree.nodes[cursor.at].place, None, &mut tree.preview);
     }
 }

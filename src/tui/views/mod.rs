@@ -24,6 +24,7 @@ use super::theme;
 use super::widgets::{Cursor, Marks, Pane, Reader, Row, Scroll, diff_lines};
 use crate::markdown::plural;
 use crate::review::{Proposal, State};
+use crate::search::Marker;
 use crate::workspace::Place;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -152,7 +153,7 @@ impl App {
         frame: &mut Frame,
         area: Rect,
         place: &Place,
-        query: &str,
+        query: Option<&Marker>,
         shown: &mut Option<(Place, Reader)>,
     ) {
         if shown.as_ref().is_none_or(|(known, _)| known != place) {

@@ -239,7 +239,7 @@ impl App {
             is_focused,
             hidden: gauge.map_or(&[], |file| &file.hidden),
             approved: &approved,
-            query: "",
+            query: None,
         };
         let pane = Pane::new(self.ink.line(path), is_focused).corner(vec![size_of_file(&reader.file, gauge)]);
         reader.draw(frame, detail, &pane, &mut self.spots, &mut self.highlights, &marks);

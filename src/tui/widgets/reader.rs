@@ -9,7 +9,7 @@ use ratatui::text::{Line, Span};
 
 use super::{Ink, Pane, Scroll, Spots, painted, wrap};
 use crate::markdown::{Document, Form, plural, syntax};
-use crate::search;
+use crate::search::Marker;
 use crate::tui::action::Motion;
 use crate::tui::app::Spot;
 use crate::tui::highlight::Highlights;
@@ -44,7 +44,7 @@ pub struct Marks<'a> {
     pub hidden: &'a [(usize, usize)],
     /// The lines that approved cards take or copy.
     pub approved: &'a [(usize, usize)],
-    pub query: &'a str,
+    pub query: Option<&'a Marker>,
 }
 
 impl Reader {
@@ -233,7 +233,7 @@ impl Page<'_> {
             (first, entry.end_line.min(first + MOST_LINES_AT_ONCE - 1))
         });
         let text = marks.ink.text(&document.text[document.span_of_lines(first, last)]);
-        let colours = entry.filter(|_| marks.query.is_empty()).and_then(|_| self.highlights.of(&text));
+        let colours = entry.filter(|_| marks.query.is_none()).and_then(|_| self.highlights.of(&text));
         let is_heading = document.sections[document.section_at_line(line)]
             .heading
             .contains(&document.span_of_lines(line, line).start);
@@ -245,12 +245,10 @@ impl Page<'_> {
             theme::PLAIN
         };
         for (offset, text) in text.lines().enumerate() {
-            let spans = match colours.and_then(|colours| colours.get(offset)) {
-                _ if !marks.query.is_empty() => {
-                    painted(text, base, search::marks(text, marks.query).into_iter().map(|span| (span, theme::MATCH)))
-                }
+            let spans = match (marks.query, colours.and_then(|colours| colours.get(offset))) {
+                (Some(query), _) => painted(text, base, query.marks(text).into_iter().map(|span| (span, theme::MATCH))),
                 _ if covers(marks.hidden, first + offset) => painted(text, base.patch(theme::BAD), []),
-                colours => painted(text, base, colours.cloned().unwrap_or_default()),
+                (None, colours) => painted(text, base, colours.cloned().unwrap_or_default()),
             };
             self.lines.insert(first + offset, spans.into());
         }
