@@ -2,13 +2,15 @@
 
 use std::fs::Metadata;
 use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{EntryRef, Listed, Workspace};
 use crate::error::{Error, IoContext, Result};
 use crate::markdown::{Document, Encoding, Form, byte_size, decode, grouped};
 
 pub const MAX_FILE_BYTES: u64 = 16 << 20;
+/// Time and memory grow with the number of entries, and a file within the size limit can hold millions.
+const MAX_LINES: usize = 400_000;
 
 /// A memory file, read and parsed.
 #[derive(Debug)]
@@ -95,4 +97,17 @@ pub(super) fn check_readable(path: &str, metadata: Metadata) -> Result<Metadata>
         return Err(Error::new(cause, "split it into smaller files"));
     }
     Ok(metadata)
+}
+
+/// Reads the file only if it is large enough to have too many lines that aren't empty.
+pub(super) fn check_line_count(path: &str, real: impl FnOnce() -> PathBuf, size: u64) -> Result<()> {
+    if size <= 2 * MAX_LINES as u64 {
+        return Ok(());
+    }
+    let lines = memchr::memchr_iter(b'\n', &std::fs::read(real()).doing("read", path)?).count();
+    if lines > MAX_LINES {
+        let cause = format!("{path} has {} lines, and the limit is {} a file", grouped(lines), grouped(MAX_LINES));
+        return Err(Error::new(cause, "split it into smaller files"));
+    }
+    Ok(())
 }

@@ -4,7 +4,7 @@ use std::fs::{DirEntry, ReadDir};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::file::check_readable;
+use super::file::{check_line_count, check_readable};
 use super::layout::FolderRules;
 use super::paths::check_name;
 use super::{Listed, Listing, Skipped, Stamp, Workspace};
@@ -200,6 +200,7 @@ impl Inspector<'_> {
         if !platform::is_plainly_readable(&metadata) {
             std::fs::File::open(entry.path()).doing("read", path)?;
         }
+        check_line_count(path, || entry.path(), metadata.len())?;
         Ok(Stamp::new(&metadata, self.listed_at))
     }
 }

@@ -46,13 +46,16 @@ fn over_budget(context: &Context) -> Vec<Finding> {
 /// A file that is merely near its cap has lost nothing yet, so it is a warning.
 fn over_cap(context: &Context, file: &FileGauge) -> Finding {
     let fullness = file.meter().map(|meter| format!("it is at {}% of its cap ({meter})", meter.percent()));
-    let message = match (fullness, file.unseen(), &file.note) {
+    // A file of records is never cut for its size.
+    let is_blocked = file.loses_text() && context.setup.keeps_records(&file.path);
+    let message = match (fullness.filter(|_| !is_blocked), file.unseen(), &file.note) {
         (Some(fullness), Some(unseen), _) => format!("{fullness}, with {unseen}"),
         (_, _, Some(note)) if file.loses_text() => note.clone(),
         (Some(fullness), ..) => fullness,
         (None, unseen, _) => unseen.map_or("the agent doesn't get it".into(), |unseen| format!("it has {unseen}")),
     };
     let remedy = match context.listing.get(&file.path).map(|file| file.role()) {
+        _ if is_blocked => "Reword the entry without it.",
         Some(Role::Memory) => "Run `memtend budget --fit`, or press f in the Budget view.",
         _ => "Shorten its heaviest sections, which the Budget view lists.",
     };

@@ -31,7 +31,8 @@ pub struct Fit {
 pub fn fit<'a>(context: &'a Context<'a>, measure: &'a dyn Fn(&str) -> usize) -> Fit {
     let mut fit = fit_long_term_file(context, measure);
     let is_identity = |path: &str| context.layouts.classify(path).is_none_or(|file| file.role() == Role::Identity);
-    let cut = context.gauge.files.iter().filter(|file| file.state == FileState::Cut && is_identity(&file.path));
+    let is_too_long = |file: &FileGauge| file.state == FileState::Cut && !context.setup.keeps_records(&file.path);
+    let cut = context.gauge.files.iter().filter(|file| is_too_long(file) && is_identity(&file.path));
     fit.notes.extend(cut.map(|file| {
         format!("{} is cut, and what leaves an identity file is your choice. See its heaviest sections.", file.path)
     }));

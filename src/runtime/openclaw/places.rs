@@ -45,12 +45,22 @@ fn has_state_name(folder: &Path) -> bool {
 
 /// `OPENCLAW_HOME` replaces `~` in all of OpenClaw's paths.
 fn as_openclaw_sees(host: &Host) -> Host {
-    let vars = host.vars.iter().filter(|(name, _)| name.starts_with("OPENCLAW_"));
-    Host {
-        home: host.path_var("OPENCLAW_HOME").unwrap_or_else(|| host.home.clone()),
-        cwd: host.cwd.clone(),
-        vars: vars.map(|(name, value)| (name.clone(), value.clone())).collect(),
+    Host { home: host.path_var("OPENCLAW_HOME").unwrap_or_else(|| host.home.clone()), ..host.clone() }
+}
+
+/// A string of the config with each `${NAME}` filled in. An unset one stays, and `$${NAME}` is the text itself.
+fn with_variables(written: &str, host: &Host) -> String {
+    let mut pieces = written.split("${");
+    let mut filled = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let is_name = |name: &str| name.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'));
+        match piece.split_once('}').filter(|(name, _)| is_name(name)).map(|(name, rest)| (host.var(name), rest)) {
+            Some(_) if filled.ends_with('$') => filled.extend(["{", piece]),
+            Some((Some(value), rest)) => filled.extend([value, rest]),
+            _ => filled.extend(["${", piece]),
+        }
     }
+    filled
 }
 
 fn active_state(host: &Host) -> PathBuf {
@@ -146,7 +156,7 @@ impl Install {
 
     fn named_workspace(&self, entry: &Value) -> Option<PathBuf> {
         let written = entry["workspace"].as_str().map(str::trim).filter(|path| !path.is_empty())?;
-        Some(self.host.resolve(written, &self.host.cwd))
+        Some(self.host.resolve(&with_variables(written, &self.host), &self.host.cwd))
     }
 
     /// The agents by ID. Older configs have `list` in place of `entries`.
@@ -198,6 +208,19 @@ mod tests {
         ] {
             assert_eq!(machine.load(root, Runtime::OpenClaw).limit, Some(limit), "{root}");
             assert_eq!(Setup::new(&machine.host, &machine.path(root), None).runtime(), detected, "{root}");
+        }
+    }
+
+    #[test]
+    fn a_workspace_path_can_name_variables() {
+        let machine = Machine::new().with_var("DESK", "study").with_var("lower", "x");
+        for (written, root) in [
+            ("~/${DESK}/${DESK}-2", "study/study-2"),
+            ("~/$${DESK}", "${DESK}"),
+            ("~/${UNSET}/${lower}/${DESK", "${UNSET}/${lower}/${DESK"),
+        ] {
+            machine.write(".openclaw/openclaw.json", &format!("{{agents: {{defaults: {{workspace: '{written}'}}}}}}"));
+            assert_eq!(super::workspaces(&machine.host)[0], machine.path(root));
         }
     }
 

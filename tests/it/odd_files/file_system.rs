@@ -24,7 +24,11 @@ fn check_skipped(sandbox: &Sandbox, causes: &[&str]) {
 fn a_file_over_the_limit_is_skipped() {
     let sandbox = workspace();
     File::create(sandbox.root.join("memory/2026-04-17.md")).unwrap().set_len((16 << 20) + 1).unwrap();
-    check_skipped(&sandbox, &["2026-04-17.md has 16,777,217 bytes, and the limit is 16 MB"]);
+    sandbox.write("memory/2026-04-15.md", "- a\n".repeat(400_001));
+    check_skipped(
+        &sandbox,
+        &["2026-04-17.md has 16,777,217 bytes, and the limit is 16 MB", "2026-04-15.md has 400,001 lines"],
+    );
 }
 
 #[test]

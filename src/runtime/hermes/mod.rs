@@ -1,13 +1,15 @@
-//! Hermes: two small files of `§` records. They always load whole, but a full one takes no more.
+//! Hermes: two small files of `§` records. Their size never cuts them, but a full one takes no more.
 
-use std::collections::HashSet;
+mod blocking;
+
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
 use super::config::{self, ConfigError};
 use super::files::{self, View};
-use super::{Host, Load, LoadedFile, MEMORY_FILE, Session, USER_FILE, Unit};
+use super::{Host, Load, LoadedFile, MEMORY_FILE, Session, USER_FILE, Unit, text};
 use crate::markdown::grouped;
 
 /// The release that the rules and limits below describe.
@@ -122,11 +124,19 @@ impl Hermes {
             return Some(file.not_for(session));
         }
 
+        let blocked: Vec<_> =
+            records.iter().filter_map(|record| Some((*record, blocking::check(name, record)?))).collect();
         // Hermes drops exact repeats as it loads.
         let mut seen = HashSet::new();
         records.retain(|record| seen.insert(*record));
-        let injected = records.join(DELIMITER);
-        let loaded = injected.chars().count();
+        let loaded = records.join(DELIMITER).chars().count();
+        let notices: HashMap<&str, &str> = blocked.iter().map(|(record, why)| (*record, why.notice.as_str())).collect();
+        let shown: Vec<&str> = records.iter().map(|record| *notices.get(record).unwrap_or(record)).collect();
+        let file = file.injecting(shown.join(DELIMITER), loaded);
+        if let Some((_, first)) = blocked.first() {
+            let note = format!("Hermes hides an entry from the agent, because it holds {}.", first.cause);
+            return Some(file.cut(lines_of_records(&raw, blocked.iter().map(|(record, _)| *record)), note));
+        }
         let shown_limit = grouped(limit);
         let note = if python_strip(&raw) != tidy || raw.lines().any(is_padded_delimiter) {
             Some("A § has stray white space around it, so Hermes can't edit this file.".to_owned())
@@ -136,8 +146,19 @@ impl Hermes {
             (loaded > limit)
                 .then(|| format!("It loads whole, but over {shown_limit} characters Hermes can't add to it."))
         };
-        Some(LoadedFile { note, ..file.injecting(injected, loaded) })
+        Some(LoadedFile { note, ..file })
     }
+}
+
+/// `records` are slices of `raw`, in order.
+fn lines_of_records<'a>(raw: &str, records: impl Iterator<Item = &'a str>) -> Vec<text::LineRange> {
+    let (mut counted, mut line) = (0, 1);
+    let lines = records.map(|record| {
+        let start = record.as_ptr().addr() - raw.as_ptr().addr();
+        line += raw[std::mem::replace(&mut counted, start)..start].matches('\n').count();
+        (line, line + record.matches('\n').count())
+    });
+    lines.collect()
 }
 
 /// Hermes doesn't split at such a line, so it takes the records on both sides for one.
@@ -198,7 +219,6 @@ mod tests {
             ("a\n§\nb\n", "a\n§\nb", true),
             ("a\r\n§\r\nb\x1c", "a\n§\nb", true),
             ("a\n§\nb\n§\na", "a\n§\nb", true),
-            ("\u{feff}a", "\u{feff}a", true),
             ("a\n\n§\nb", "a\n§\nb", false),
             ("a\n§ \nb", "a\n§ \nb", false),
             (&long, &long, false),
@@ -207,6 +227,23 @@ mod tests {
             assert_eq!(file.text.as_deref(), Some(injected));
             assert_eq!(file.note.is_some_and(|note| note.contains("can't edit")), !editable, "{text:?}");
         }
+    }
+
+    #[test]
+    fn an_entry_that_hermes_blocks_is_unseen() {
+        for (entry, causes) in [
+            ("Works as a 👩\u{200d}💻\nby day", "invisible_unicode_U+200D"),
+            ("Her key is in\n$HOME/.ssh/Authorized_keys", "ssh_backdoor, ssh_access"),
+        ] {
+            let file = load(USER_FILE, &format!("Likes 🍵 and ssh\n§\n{entry}\n§\nlast"));
+            let notice = format!(
+                "[BLOCKED: USER.md entry contained threat pattern(s): {causes}. Removed from system prompt; use \
+                 memory(action=remove) to delete the original.]"
+            );
+            assert_eq!(file.text, Some(format!("Likes 🍵 and ssh\n§\n{notice}\n§\nlast")));
+            assert_eq!((file.state, file.hidden), (FileState::Cut, vec![(3, 4)]));
+        }
+        assert_eq!(load(MEMORY_FILE, "\u{feff}a\n§\nb").hidden, [(1, 1)]);
     }
 
     #[test]
