@@ -1,6 +1,7 @@
 //! Takes the terminal, and gives it back on every way out.
 
-use std::io::{IsTerminal, Stdout, stdout};
+use std::io::{BufWriter, IsTerminal, Stdout, stdout};
+use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Sender};
 use std::time::Duration;
@@ -37,7 +38,8 @@ pub enum Errand {
 }
 
 pub struct Screen {
-    terminal: Terminal<CrosstermBackend<std::io::BufWriter<Stdout>>>,
+    /// Its own drop panics once the terminal has been closed, which would cut the last saves short.
+    terminal: ManuallyDrop<Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
     /// Lets the input thread read one more event. While it waits for this, it takes no key from an editor.
     permits: Sender<()>,
     has_colour: bool,
@@ -70,7 +72,9 @@ impl Screen {
         platform::on_signals(on_signal).doing("catch", "signals")?;
         let (permits, permitted) = mpsc::channel();
         let has_colour = !platform::is_colour_off();
-        let screen = Self { terminal: new_terminal()?, permits, has_colour };
+        let backend = CrosstermBackend::new(BufWriter::with_capacity(1 << 16, stdout()));
+        let terminal = ManuallyDrop::new(Terminal::new(backend).doing("open", "the terminal")?);
+        let screen = Self { terminal, permits, has_colour };
         enter()?;
         std::thread::spawn(move || permitted.iter().try_for_each(|()| sender.send(read_input()).map_err(drop)));
         screen.listen();
@@ -120,8 +124,8 @@ impl Screen {
     fn away<T>(&mut self, work: impl FnOnce() -> T) -> Result<T> {
         leave();
         let result = work();
-        // A new one knows nothing of the screen, and so draws all of it.
-        self.terminal = new_terminal()?;
+        // It forgets the last frame, so that all of the next one is drawn.
+        self.terminal.swap_buffers();
         enter().map(|()| result)
     }
 }
@@ -130,11 +134,6 @@ impl Drop for Screen {
     fn drop(&mut self) {
         leave();
     }
-}
-
-fn new_terminal() -> Result<Terminal<CrosstermBackend<std::io::BufWriter<Stdout>>>> {
-    Terminal::new(CrosstermBackend::new(std::io::BufWriter::with_capacity(1 << 16, stdout())))
-        .doing("open", "the terminal")
 }
 
 fn enter() -> Result<()> {

@@ -1,9 +1,11 @@
 //! The terminal itself: sizes, signals, the mouse, colours and keys.
 
+use std::io::{Read, Write};
+
 use rustix::process::Signal;
 
 use super::small;
-use super::tty::Tty;
+use super::tty::{self, Tty};
 use crate::sandbox::Sandbox;
 
 #[test]
@@ -19,6 +21,25 @@ fn every_way_out_restores_the_terminal() {
         assert_eq!(ui.ends(), 0);
         assert!(ui.is_restored(), "{signal:?}");
     }
+}
+
+#[test]
+fn a_closed_terminal_is_no_crash_and_the_draft_is_saved() {
+    let sandbox = small();
+    let (mut child, terminal) = tty::spawn(&sandbox.command(&[]), 80, 24);
+    let (mut screen, mut keyboard) = (terminal.try_clone_reader().unwrap(), terminal.take_writer().unwrap());
+    for (keys, shown) in [("", "Staging"), ("2e\x1b[200~ quokka\x1b[201~", "quokka")] {
+        keyboard.write_all(keys.as_bytes()).unwrap();
+        let (mut printed, mut buffer) = (Vec::new(), [0; 4096]);
+        while !String::from_utf8_lossy(&printed).contains(shown) {
+            let count = screen.read(&mut buffer).unwrap();
+            assert_ne!(count, 0);
+            printed.extend(&buffer[..count]);
+        }
+    }
+    drop((screen, terminal, keyboard));
+    assert_ne!(child.wait().unwrap().exit_code(), 101);
+    assert!(sandbox.read(".memtend/decisions.jsonl").contains("quokka"));
 }
 
 #[test]

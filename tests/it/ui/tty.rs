@@ -24,28 +24,32 @@ pub struct Tty {
     pub printed: Vec<u8>,
 }
 
+/// Takes the program, arguments, folder and whole environment of `command`.
+pub fn spawn(command: &Command, cols: u16, rows: u16) -> (Box<dyn Child + Send + Sync>, Box<dyn MasterPty + Send>) {
+    let pty = native_pty_system().openpty(PtySize { rows, cols, ..PtySize::default() }).unwrap();
+    let mut builder = CommandBuilder::new(command.get_program());
+    builder.args(command.get_args());
+    builder.cwd(command.get_current_dir().unwrap());
+    builder.env_clear();
+    builder.env("TERM", "xterm-256color");
+    command.get_envs().for_each(|(name, value)| builder.env(name, value.unwrap_or(OsStr::new(""))));
+    (pty.slave.spawn_command(builder).unwrap(), pty.master)
+}
+
 impl Tty {
-    /// Takes the program, arguments, folder and whole environment of `command`.
     pub fn open(command: &Command, cols: u16, rows: u16) -> Self {
-        let pty = native_pty_system().openpty(PtySize { rows, cols, ..PtySize::default() }).unwrap();
-        let mut builder = CommandBuilder::new(command.get_program());
-        builder.args(command.get_args());
-        builder.cwd(command.get_current_dir().unwrap());
-        builder.env_clear();
-        builder.env("TERM", "xterm-256color");
-        command.get_envs().for_each(|(name, value)| builder.env(name, value.unwrap_or(OsStr::new(""))));
-        let child = pty.slave.spawn_command(builder).unwrap();
-        let (mut reader, (sender, output)) = (pty.master.try_clone_reader().unwrap(), mpsc::channel());
+        let (child, master) = spawn(command, cols, rows);
+        let (mut reader, (sender, output)) = (master.try_clone_reader().unwrap(), mpsc::channel());
         std::thread::spawn(move || {
             let mut buffer = [0; 1 << 16];
             while let Ok(count @ 1..) = reader.read(&mut buffer) {
                 let _ = sender.send(buffer[..count].to_vec());
             }
         });
-        let input = pty.master.take_writer().unwrap();
+        let input = master.take_writer().unwrap();
         Self {
             child,
-            master: pty.master,
+            master,
             input,
             output,
             parser: vt100::Parser::new(cells(rows), cells(cols), 0),
