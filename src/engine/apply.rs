@@ -70,7 +70,7 @@ impl Applied {
 
 impl Engine {
     /// The ledger with arrived hand-offs closed, and the records that close them.
-    fn current_ledger(&self, listing: &Listing) -> (Ledger, Vec<Record>) {
+    pub(super) fn current_ledger(&self, listing: &Listing) -> (Ledger, Vec<Record>) {
         let (mut ledger, _) = self.store().ledger();
         let files: Vec<_> = listing
             .files
@@ -213,7 +213,7 @@ impl Engine {
         let operation = if plan.writes.is_empty() {
             writer.record(&records).map(|()| None)?
         } else {
-            Some(self.write(writer, describe(&plan.written), plan.writes, &records, route)?)
+            Some(self.write(writer, describe(&plan.written, &is_handed_off), plan.writes, &records, route)?)
         };
         Ok(Applied {
             operation,
@@ -260,7 +260,7 @@ impl Engine {
 }
 
 /// Handed-off cards are among its cards: undoing our half of a move has to call off the agent's half.
-fn describe(written: &[Proposal]) -> Operation {
+fn describe(written: &[Proposal], handed_off: &BTreeSet<&String>) -> Operation {
     let summary = match written {
         [only] => format!("{}: {}", only.kind, only.title),
         _ => {
@@ -277,6 +277,7 @@ fn describe(written: &[Proposal]) -> Operation {
         kind: proposal.kind,
         title: proposal.title.clone(),
         proposer: proposal.proposer.clone(),
+        is_half_of_move: handed_off.contains(&proposal.id) && !proposal.changes.is_empty(),
     };
     Operation {
         cards: written.iter().map(note).collect(),

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{Chosen, Engine, Look, Route};
 use crate::budget::Level;
 use crate::error::{Error, Result};
-use crate::review::{Card, Code, Finding, Kind, Proposal};
+use crate::review::{Card, Code, Finding, Kind, Proposal, State};
 use crate::store::{DreamRecord, Progress};
 use crate::workspace::Role;
 
@@ -53,6 +53,8 @@ impl Engine {
             .cards
             .iter()
             .filter(|card| card.is_due() && kinds.contains(&card.kind) && card.is_detected())
+            // A card that a person has undone or reopened waits for that person.
+            .filter(|card| look.ledger.state(&card.id) != Some(State::Open))
             .collect();
         let mut put_off = Vec::new();
         let mut due = self.vet(&look, &review.cards, &automatic, Chosen::InBulk).approved;

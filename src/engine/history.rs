@@ -1,9 +1,11 @@
 //! Listing operations, and undoing them.
 
+use std::cell::LazyCell;
+
 use super::{Engine, FileDiff, Preview, Route};
 use crate::error::{Error, Result};
 use crate::review::{Decision, Record, State};
-use crate::store::{Operation, OperationKind};
+use crate::store::{CardNote, Operation, OperationKind};
 
 #[derive(Clone, Debug)]
 pub struct HistoryItem {
@@ -47,9 +49,7 @@ impl Engine {
                     .writes(operation)
                     .is_ok_and(|writes| writes.iter().all(|write| write.before == write.after))
             };
-            let newest = standing.find(|found| {
-                !matches!(found.kind, OperationKind::Undo(_) | OperationKind::Session) && !is_void(found)
-            });
+            let newest = standing.find(|found| !matches!(found.kind, OperationKind::Undo(_)) && !is_void(found));
             // Passing over a damaged one would undo an older change than the one that was meant.
             let ids = self.store().operation_ids();
             for later in ids.into_iter().take_while(|id| newest.as_ref().is_none_or(|newest| *id > newest.id)) {
@@ -67,9 +67,22 @@ impl Engine {
         }
     }
 
+    /// Once the agent has done its half of a move, ours holds the only copy.
+    fn check_no_move_is_complete(&self, operation: &Operation) -> Result<()> {
+        let ledger = LazyCell::new(|| self.current_ledger(&self.list()).0);
+        let is_complete = |card: &&CardNote| card.is_half_of_move && ledger.state(&card.id) == Some(State::Applied);
+        operation.cards.iter().find(is_complete).map_or(Ok(()), |card| {
+            Err(Error::new(
+                format!("the agent has since taken \"{}\" out of its own file, so an undo would delete the only copy", card.title),
+                format!("nothing was written; `memtend history {}` shows where it is, and `memtend propose move` takes it back", operation.id),
+            ))
+        })
+    }
+
     pub fn preview_undo(&self, id: Option<u64>) -> Result<(Operation, Preview)> {
         let operation = self.to_undo(id)?;
         self.check_may_see_operation(&operation)?;
+        self.check_no_move_is_complete(&operation)?;
         let writes = self.store().inverse_by(&operation, |path| self.read_unlocked(path))?;
         Ok((operation, self.preview_writes(&self.list(), &writes)))
     }
@@ -82,6 +95,7 @@ impl Engine {
         }
         let mut writer = self.writer()?;
         let target = self.to_undo(id)?;
+        self.check_no_move_is_complete(&target)?;
         let writes = writer.inverse(&target)?;
         if writes.is_empty() {
             return Err(Error::new(
@@ -94,9 +108,12 @@ impl Engine {
         let (state, now) = (if is_redo { State::Applied } else { State::Open }, self.caller.clock.now());
         // What is kept of a handed-off card is only the agent's half, which mustn't be made without ours.
         let (ledger, _) = writer.ledger();
-        let state_of = |id: &str| if ledger.state(id) == Some(State::HandedOff) { State::Withdrawn } else { state };
+        let state_of = |card: &CardNote| {
+            let is_called_off = card.is_half_of_move || ledger.state(&card.id) == Some(State::HandedOff);
+            if is_called_off { State::Withdrawn } else { state }
+        };
         let records: Vec<Record> =
-            target.cards.iter().map(|card| Decision::bare(&card.id, state_of(&card.id), now).into()).collect();
+            target.cards.iter().map(|card| Decision::bare(&card.id, state_of(card), now).into()).collect();
         let original = if matches!(target.kind, OperationKind::Undo(_)) {
             target.summary.split_once(": ").map_or("", |(_, rest)| rest)
         } else {

@@ -8,7 +8,7 @@ use super::{Engine, Route};
 use crate::error::{Error, Result};
 use crate::markdown::{lines, links, secrets, syntax};
 use crate::review::reflect::{self, Report};
-use crate::review::{Action, Change, Kind, Proposal, registry};
+use crate::review::{Action, Change, Kind, Proposal, registry, would_colour_new_entry};
 use crate::store::{Appended, FileWrite, Operation, OperationKind};
 use crate::workspace::{LayoutName, Listing, Place, Role, templates};
 
@@ -130,7 +130,8 @@ impl Engine {
         let marker = file.as_ref().map_or("-", |file| file.document.bullet_marker());
         let block = syntax::item(marker, syntax::without_bullet(&defused(text)));
         let writer = self.writer()?;
-        let line = writer.append(path, &templates::starting_text(path), &block)?;
+        let heading = file.is_some_and(|file| would_colour_new_entry(&file)).then_some("## Notes");
+        let line = writer.append(path, &templates::starting_text(path), heading, &block)?;
         let place = Place { path: path.into(), line, end_line: line + block.matches('\n').count() };
         // A note that has left NEXT.md has most likely been dealt with, but a log should lose nothing.
         if self.workspace.layouts.classify(path).is_some_and(|file| file.is_log()) {

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::{Engine, FileDiff, Look};
-use crate::review::{Card, Caution, Claims, Context, Kind, Proposal, State, reselect};
+use crate::review::{Card, Caution, Claims, Context, Kind, Proposal, reselect};
 
 /// How the cards to approve were chosen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,8 +81,7 @@ impl Engine {
         let chosen_ids: HashSet<&str> = chosen.iter().map(|card| card.id.as_str()).collect();
         let mut claims = Claims::default();
         let mut sizes = Sizes::default();
-        for card in cards.iter().filter(|card| card.state == State::Approved && !chosen_ids.contains(card.id.as_str()))
-        {
+        for card in cards.iter().filter(|card| card.state.is_under_way() && !chosen_ids.contains(card.id.as_str())) {
             claims.add(&context, card);
             sizes.add(&growth_of(card));
         }

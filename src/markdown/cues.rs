@@ -70,11 +70,16 @@ pub enum Cue {
     Consequence,
     Correction,
     Step,
+    Against,
+    Pronoun,
+    Relation,
+    Plural,
+    Future,
 }
 
 /// The cues that a text has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Cues(u64);
+pub struct Cues(u128);
 
 impl Cues {
     pub fn of(text: &str) -> Self {
@@ -243,6 +248,7 @@ pub(super) fn is_word_boundary(text: &str, at: usize) -> bool {
 #[derive(Default, Deserialize)]
 pub(super) struct Calendar {
     pub months: Vec<Vec<String>>,
+    pub look_alikes: Vec<String>,
     pub relative: BTreeMap<String, i64>,
 }
 

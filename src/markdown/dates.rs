@@ -70,10 +70,7 @@ pub fn relative(text: &str) -> Vec<Mention> {
     for (word, &days) in &cues::calendar().relative {
         for (start, word) in text.match_indices(word.as_str()) {
             let span = start..start + word.len();
-            let is_whole = cues::is_word_boundary(text, start)
-                && cues::is_word_boundary(text, span.end)
-                && !text[span.end..].starts_with(['\'', '’']);
-            if is_whole {
+            if is_word_of_its_own(text, &span) {
                 found.push(Mention { span, reading: Reading::Relative(days) });
             }
         }
@@ -81,6 +78,27 @@ pub fn relative(text: &str) -> Vec<Mention> {
     found.sort_by_key(|mention| mention.span.start);
     found.dedup_by(|later, earlier| later.span.start < earlier.span.end);
     found
+}
+
+/// Not a part of another word, a path, an address or a name such as "USA Today".
+fn is_word_of_its_own(text: &str, span: &Range<usize>) -> bool {
+    const JOINTS: [char; 8] = ['/', '\\', '-', '.', '=', '@', '#', '?'];
+    let (before, word, after) = (&text[..span.start], &text[span.clone()], &text[span.end..]);
+    if word.starts_with(cues::is_unspaced) {
+        let lies_around = |other: &String| {
+            other.split_once(word).is_some_and(|(start, end)| before.ends_with(start) && after.starts_with(end))
+        };
+        return !before.ends_with('/')
+            && !after.starts_with(['/', '.'])
+            && !cues::calendar().look_alikes.iter().any(lies_around);
+    }
+    let is_joined = before.strip_suffix(JOINTS).is_some_and(|rest| !rest.ends_with(char::is_whitespace))
+        || before.ends_with(['/', '#', '@'])
+        || after.starts_with(['\'', '’', '/'])
+        || after.strip_prefix(JOINTS).is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
+    let is_mid_sentence = before.strip_suffix(' ').is_some_and(|rest| rest.ends_with(char::is_alphabetic));
+    let is_name = is_mid_sentence && word.starts_with(char::is_uppercase);
+    cues::is_word_boundary(text, span.start) && cues::is_word_boundary(text, span.end) && !is_joined && !is_name
 }
 
 /// The day in a file or folder name: `2026-04-16-notes`, `log_2026_04_16`, `20260416`, `16.04.2026`.

@@ -62,7 +62,9 @@ impl fmt::Display for Caution {
             Self::Deletes => write!(formatter, "it removes text that is kept nowhere else"),
             Self::Replaces => write!(formatter, "it replaces an entry, and the newer one can be the wrong one"),
             Self::DropsWord(word) => write!(formatter, "the copy that stays doesn't say \"{word}\""),
-            Self::Overlaps(title) => write!(formatter, "it touches the same text as \"{title}\", which is approved"),
+            Self::Overlaps(title) => {
+                write!(formatter, "it touches the same text as \"{title}\", which is approved or handed off")
+            }
             Self::Identity(path) => write!(formatter, "{path} is an identity file, which loads beyond your own chat"),
             Self::Untrusted(path) => write!(formatter, "OpenClaw marks its source, {path}, as untrusted"),
             Self::Planted => write!(formatter, "its text looks like a planted instruction"),

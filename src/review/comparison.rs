@@ -1,5 +1,6 @@
 //! Whether one statement repeats another, or overturns it.
 
+use super::contrast::is_contrast;
 use super::statement::{Class, Statement, Token, Value, weight, words_in};
 use crate::markdown::cues::Cue;
 
@@ -27,7 +28,7 @@ pub(super) fn total(words: &[&String]) -> f32 {
 impl Statement {
     /// Whether `other` says all that this says.
     pub fn is_said_by(&self, other: &Self) -> bool {
-        self.agrees_with(other) && self.subject.iter().all(|word| other.subject.contains(word))
+        self.subject.iter().all(|word| other.subject.contains(word)) && self.agrees_with(other)
     }
 
     /// Whether `other` says this in other words: all its values and names, and all but a word in five.
@@ -35,11 +36,11 @@ impl Statement {
         let own: Vec<&String> = self.subject.iter().filter(|word| !other.subject.contains(word)).collect();
         let is_essential = |word: &&String| self.names.contains(word) || Some(*word) == self.subject.first();
         // One word in the place of another makes a contrast: "in summer" and "in winter".
-        let is_contrast = self.replaced_in(other).is_some_and(|(old, _)| weight(old) <= 1.0);
-        self.agrees_with(other)
-            && total(&own) * 5.0 <= self.length()
+        let is_one_replaced = || self.replaced_in(other).is_some_and(|(old, _)| weight(old) <= 1.0);
+        total(&own) * 5.0 <= self.length()
             && !own.iter().any(is_essential)
-            && (own.is_empty() || !is_contrast)
+            && (own.is_empty() || !is_one_replaced())
+            && self.agrees_with(other)
     }
 
     fn agrees_with(&self, other: &Self) -> bool {
@@ -48,6 +49,7 @@ impl Statement {
             && self.values().all(|value| other.has_value(value))
             && [Cue::Negation, Cue::Problem, Cue::Resolved, Cue::Before].iter().all(same_cue)
             && !self.is_swapped_in(other)
+            && !is_contrast(&self.text, &other.text)
     }
 
     /// "Ann reports to Bo" and "Bo reports to Ann"; "80 to 443" and "443 to 80".

@@ -2,10 +2,11 @@
 
 use chrono::NaiveDate;
 
+use super::context::cues_over;
 use super::statement::{weight, words};
 use super::traits::{lead_in, title_of};
-use super::{Context, Draft, placement};
-use crate::markdown::cues::{self, Cue};
+use super::{Context, Draft, placement, setting};
+use crate::markdown::cues::{self, Cue, Cues};
 use crate::markdown::dates::{self, Reading};
 use crate::markdown::links::{self, LinkKind};
 use crate::markdown::{EntryKind, Form, lines, secrets, syntax, without_controls};
@@ -17,8 +18,12 @@ pub fn promoted(context: &Context, entry: EntryRef, to: &str) -> String {
     under_topic(context, entry, to, &topic(context, entry, to))
 }
 
-/// Like [`promoted`], with this in place of the entry's own heading.
-pub fn under_topic(context: &Context, entry: EntryRef, to: &str, topic: &str) -> String {
+/// Like [`promoted`], for an entry whose own heading is beside the point.
+pub fn without_topic(context: &Context, entry: EntryRef, to: &str) -> String {
+    under_topic(context, entry, to, &setting::reversals(entry).join(", "))
+}
+
+fn under_topic(context: &Context, entry: EntryRef, to: &str, topic: &str) -> String {
     let day = entry.date();
     let text = syntax::without_checkbox(entry.text());
     let text =
@@ -33,13 +38,21 @@ pub fn under_topic(context: &Context, entry: EntryRef, to: &str, topic: &str) ->
     if matches!(entry.kind, EntryKind::Code | EntryKind::Table) {
         return context.as_entry(to, &format!("{}{stamp}:\n\n{text}", if topic.is_empty() { "Noted" } else { &topic }));
     }
-    let text = with_suffix(&outdented(&with_absolute_dates(&text, day)), &stamp);
+    // In a rule, "today" is whichever day it is read on.
+    let is_labelled_rule = syntax::leading_label(&text).is_some_and(|(label, _)| cues::is_only(label, Cue::Rule));
+    let holds_any_day =
+        Cues::of(&text).has(Cue::Recurring) || is_labelled_rule || cues_over(entry).any(&[Cue::Rule, Cue::Workflow]);
+    let text = if holds_any_day { text } else { with_absolute_dates(&text, day) };
+    context.as_entry(to, &introduced(&topic, &with_suffix(&outdented(&text), &stamp)))
+}
+
+fn introduced(topic: &str, text: &str) -> String {
     let joint = match () {
         () if topic.is_empty() => "",
-        () if syntax::leading_label(&text).is_some() => " — ",
+        () if syntax::leading_label(text).is_some() => " — ",
         () => ": ",
     };
-    context.as_entry(to, &format!("{topic}{joint}{text}"))
+    format!("{topic}{joint}{text}")
 }
 
 /// The heading and lead-in over an entry, as far as they tell a reader of the file at `to` something new.
@@ -57,7 +70,9 @@ fn topic(context: &Context, entry: EntryRef, to: &str) -> String {
         .take(if stands_alone { depth } else { usize::MAX })
         .find(has_subject)
         .filter(|title| !is_slot(title));
-    heading.into_iter().chain(lead_in(entry).map(plain_title)).filter(adds).collect::<Vec<_>>().join(", ")
+    let telling = heading.into_iter().chain(lead_in(entry).map(plain_title)).filter(adds);
+    let kept: Vec<String> = telling.chain(setting::reversals(entry)).collect();
+    setting::titles_over(entry).into_iter().filter(|title| kept.contains(title)).collect::<Vec<_>>().join(", ")
 }
 
 /// What a title is about: nothing for "Key decisions", and "marit" for "Feedback from Marit".
@@ -100,8 +115,7 @@ pub fn plain_title(title: &str) -> String {
 
 fn with_absolute_dates(text: &str, written: Option<NaiveDate>) -> String {
     let yearless = dates::find(text).into_iter().filter(|mention| matches!(mention.reading, Reading::Yearless { .. }));
-    let recurs = cues::Cues::of(text).has(Cue::Recurring);
-    let mut mentions: Vec<_> = yearless.filter(|_| !recurs).chain(dates::relative(text)).collect();
+    let mut mentions: Vec<_> = yearless.chain(dates::relative(text)).collect();
     mentions.sort_by_key(|mention| mention.span.start);
     mentions.dedup_by(|later, earlier| later.span.start < earlier.span.end);
     let (mut out, mut copied, mut in_code, mut in_quote) = (String::new(), 0, false, false);
@@ -144,6 +158,20 @@ pub fn carried(context: &Context, entry: EntryRef, to: &str) -> String {
         (true, false) | (false, true) => context.as_entry(to, entry.text()),
         _ => entry.block().into_owned(),
     }
+}
+
+/// A note of NEXT.md unchanged, after the lead-in or subheading that it needs to be understood.
+pub fn note(context: &Context, entry: EntryRef, to: &str) -> String {
+    let topic = secrets::redact(&setting::of_note(entry).join(", ")).into_owned();
+    if topic.is_empty() {
+        return carried(context, entry, to);
+    }
+    if matches!(entry.kind, EntryKind::Code | EntryKind::Table) {
+        return context.as_entry(to, &format!("{topic}:\n\n{}", entry.block()));
+    }
+    let text = outdented(entry.text());
+    let said = syntax::without_checkbox(&text);
+    context.as_entry(to, &format!("{}{}", &text[..text.len() - said.len()], introduced(&topic, said)))
 }
 
 /// An entry word for word, followed by the heading that it stood under and the day.

@@ -42,6 +42,11 @@ impl State {
         if matches!(self, Self::Snoozed(until) if until <= today) { Self::Open } else { self }
     }
 
+    /// Its changes are still to come, so no other card may take the same text.
+    pub fn is_under_way(self) -> bool {
+        matches!(self, Self::Approved | Self::HandedOff)
+    }
+
     pub fn is_settled(self) -> bool {
         matches!(self, Self::Dismissed | Self::Applied | Self::Withdrawn)
     }

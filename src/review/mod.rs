@@ -6,6 +6,7 @@ mod change;
 mod claims;
 mod comparison;
 mod context;
+mod contrast;
 mod draft;
 mod finding;
 mod findings;
@@ -20,6 +21,7 @@ mod proposal;
 mod queue;
 pub mod reflect;
 mod resolution;
+mod setting;
 mod signals;
 mod statement;
 mod taste;
@@ -38,6 +40,7 @@ pub use fit::{Fit, fit, offshoots};
 pub use ledger::{Decision, Ledger, Record, State};
 pub use proposal::{Candidate, Kind, Proposal, Source};
 pub use queue::{Card, Review, review, warm_up};
+pub use setting::would_colour_new_entry;
 pub use traits::is_substantial;
 
 #[cfg(test)]

@@ -116,7 +116,7 @@ fn queue_order(a: &Proposal, b: &Proposal) -> Ordering {
 
 fn with_cautions(context: &Context, pending: Vec<Pending>) -> Vec<Card> {
     let mut claims = Claims::default();
-    for approved in pending.iter().filter(|card| card.state == State::Approved) {
+    for approved in pending.iter().filter(|card| card.state.is_under_way()) {
         claims.add(context, &approved.proposal);
     }
     let card = |Pending { proposal, state, is_stale }| {

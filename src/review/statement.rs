@@ -59,6 +59,8 @@ pub enum Token {
 
 #[derive(Debug, Default)]
 pub struct Statement {
+    /// As written, without its checkbox and closing date.
+    pub text: String,
     pub tokens: Vec<Token>,
     /// Its words, without values, marks and fillers.
     pub subject: Vec<String>,
@@ -90,6 +92,7 @@ impl Statement {
         let after_former = former.into_iter().filter_map(|span| words(&folded[span.end..]).into_iter().next());
         let (names, former) = (names(text, cues.has(Cue::Change)), after_former.take(3).collect());
         Self {
+            text: text.into(),
             subject: words_in(&tokens).cloned().collect(),
             tokens,
             names,

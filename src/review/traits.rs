@@ -6,7 +6,7 @@ use super::signals::is_past_verb;
 use super::statement::{weight, without_stamp, words};
 use crate::markdown::cues::{self, Cue, Cues};
 use crate::markdown::syntax::{self, Task};
-use crate::markdown::{EntryKind, Origin, lines};
+use crate::markdown::{EntryKind, Origin, dates, lines};
 use crate::workspace::{EntryRef, File};
 
 /// It says something itself: it is neither a lead-in nor a template's "(none)".
@@ -25,9 +25,19 @@ pub(super) fn is_standing(entry: EntryRef) -> bool {
 
 pub(super) fn has_open_task(entry: EntryRef) -> bool {
     lines::split(entry.text()).map(syntax::without_bullet).any(|line| {
-        let is_labelled = syntax::leading_label(line)
-            .is_some_and(|(label, _)| cues::is_only(label, Cue::Tasks) && cues::is_only(label, Cue::Open));
-        is_labelled || matches!(syntax::checkbox(line), Some((Task::Open, _)))
+        let stamp = dates::find(line).into_iter().next().map(|date| date.span);
+        let stamp = stamp
+            .filter(|span| syntax::checkbox(line).is_none() && !line[..span.start].contains(char::is_alphanumeric));
+        let line =
+            stamp.map_or(line, |span| line[span.end..].trim_start_matches([':', '：', ' ', '*', ']', ')', '-', '—']));
+        let opening = cues::fold(&line[..line.floor_char_boundary(32)]);
+        let says_to_do = |(found, span): &(Cues, std::ops::Range<usize>)| {
+            found.has(Cue::Tasks) && found.has(Cue::Open) && !opening[..span.start].contains(char::is_alphanumeric)
+        };
+        match syntax::checkbox(line) {
+            Some((task, _)) => task == Task::Open,
+            None => cues::hits(&opening).iter().any(says_to_do),
+        }
     })
 }
 
@@ -94,7 +104,7 @@ pub(super) fn lead_in(entry: EntryRef<'_>) -> Option<&str> {
 
 pub(super) fn says_done(text: &str) -> bool {
     let cues = Cues::of(text);
-    cues.has(Cue::Done) && !cues.any(&[Cue::Open, Cue::Negation]) && !text.contains('%')
+    cues.has(Cue::Done) && !cues.any(&[Cue::Open, Cue::Negation, Cue::Future]) && !text.contains('%')
 }
 
 /// The value of the first `Status:` line in these entries.

@@ -12,8 +12,8 @@ use crate::platform;
 use crate::workspace::read_bytes;
 
 impl Writer<'_> {
-    /// Appends `block`, after `start` if the file is new. Gives the line at which the block begins.
-    pub fn append(&self, path: &str, start: &str, block: &str) -> Result<usize> {
+    /// Appends `block`, after `start` if the file is new and under any `heading`. Gives the line at which it begins.
+    pub fn append(&self, path: &str, start: &str, heading: Option<&str>, block: &str) -> Result<usize> {
         let real = self.workspace.real_path(path)?;
         check_not_read_only(path, &real)?;
         let existing = read_bytes(&real)?;
@@ -30,6 +30,9 @@ impl Writer<'_> {
             () if lines::is_ended(&text) => String::new(),
             () => ending.to_owned(),
         };
+        if let Some(heading) = heading {
+            lead.extend([ending, heading, ending]);
+        }
         let so_far = format!("{text}{lead}");
         let is_prose = |line: &str| {
             !lines::is_blank(line) && crate::markdown::syntax::bullet(line).is_none() && !line.starts_with([' ', '\t'])

@@ -49,6 +49,9 @@ pub struct CardNote {
     pub kind: Kind,
     pub title: String,
     pub proposer: String,
+    /// The operation wrote the new copy of some text, and the agent was asked to take out the old one.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_half_of_move: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -33,6 +33,18 @@ pub fn password_in_address(rest: &str) -> Option<Range<usize>> {
     (password.len() >= 3 && !is_placeholder(password)).then(|| start..start + password.len())
 }
 
+/// The password in `-pSECRET` or `-u user:SECRET`, early in the same line. A flag for a user takes both.
+pub fn password_after_flag(rest: &str, flags: &[&str]) -> Option<Range<usize>> {
+    let command = start_of(rest, SAMPLE).split(['\n', '\r', '`', '|', ';']).next()?;
+    let (flag, at) = flags.iter().find_map(|flag| Some((flag, command.find(flag)? + flag.len())))?;
+    let quote = rest[at..].chars().next().filter(|c| matches!(c, '"' | '\''));
+    let start = at + usize::from(quote.is_some());
+    let value = run(&rest[start..], |c| quote.map_or(c != ' ', |quote| c != quote) && !c.is_control() && c != '`');
+    let password = if flag.contains('u') { value.split_once(':')?.1 } else { value };
+    let end = start + value.len();
+    (password.len() >= 4 && !is_placeholder(password)).then(|| end - password.len()..end)
+}
+
 /// The lines between `BEGIN` and `END`. Those of a key that was cut off end with their paragraph.
 pub fn private_key(before: &str, rest: &str) -> Option<Range<usize>> {
     const LONGEST: usize = 16 << 10;

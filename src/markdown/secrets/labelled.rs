@@ -16,9 +16,9 @@ pub enum Label {
 }
 
 const ASSIGNMENTS: [&str; 4] = [":", "：", "=>", "="];
-const LINKING_WORDS: [&str; 16] = [
-    " is ", " now ", " to ", " ist ", " lautet ", " est ", " es ", " é ", "是", "为", "は", "는", " — ", " - ", "→",
-    "|",
+const LINKING_WORDS: [&str; 19] = [
+    " is ", " was ", " war ", " был ", " now ", " to ", " ist ", " lautet ", " est ", " es ", " é ", "是", "为", "は",
+    "는", " — ", " - ", "→", "|",
 ];
 
 /// Where the value stands in the text after the label.

@@ -15,6 +15,8 @@ enum Shape {
     /// The trigger comes before a value of at least this length.
     Before(usize),
     Labelled(Label),
+    /// A command, one of whose flags may take a password.
+    Command(&'static [&'static str]),
     Address,
     Telegram,
     PrivateKey,
@@ -58,6 +60,9 @@ const TRIGGERS: &[(&[&str], Shape, &str)] = &[
     (&["pin", "пин", "Пин", "ПИН", "暗証番号"], Shape::Labelled(Label::Pin), "a PIN"),
     (&["token", "secret", "key", "schlüssel", "clé", "clave", "chave"], TOKEN, "a token"),
     (&["密钥", "秘钥", "令牌", "トークン", "キー", "토큰", "токен", "Токен", "ключ", "Ключ"], TOKEN, "a token"),
+    (&["mysql", "mariadb"], Shape::Command(&[" -p"]), "a password"),
+    (&["sshpass"], Shape::Command(&[" -p ", " -p"]), "a password"),
+    (&["curl "], Shape::Command(&["-u ", "--user "]), "a password"),
     (&["://"], Shape::Address, "a password in an address"),
     (&[":AA"], Shape::Telegram, "a Telegram token"),
     (&["PRIVATE KEY-----", "PRIVATE KEY BLOCK-----"], Shape::PrivateKey, "a private key"),
@@ -137,6 +142,7 @@ impl Hit<'_> {
             }
             Shape::Before(shortest) => Some(end..end + formats::credential(self.after(), shortest)?.len()),
             Shape::Labelled(label) => labelled::value(self, label).map(in_text),
+            Shape::Command(flags) => formats::password_after_flag(self.after(), flags).map(in_text),
             Shape::Address => formats::password_in_address(self.after()).map(in_text),
             Shape::Telegram => {
                 let bot_number = self.before().bytes().rev().take(12).take_while(u8::is_ascii_digit).count();

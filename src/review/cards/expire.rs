@@ -66,5 +66,10 @@ fn is_deadline(text: &str, mention: &Mention) -> bool {
     // "Was fixed by 3 April" and "Until 3 April we used cron" tell of the past.
     let starts_in_past = clause.split_whitespace().next().is_some_and(is_past_verb) && !Cues::of(clause).has(Cue::Due);
     let is_history = starts_in_past || Cues::of(clause).has(Cue::Past) || Cues::of(&after).has(Cue::Past);
-    (word_follows || word_leads || Cues::of(clause).has(Cue::Due)) && !is_history
+    // In "Invoices before 1 April use the old rate", the date says which ones.
+    let verb_follows =
+        cues::hits(&after).iter().any(|(found, span)| span.start == 0 && found.any(&[Cue::State, Cue::Plural]));
+    let has_subject = cues::without(clause, &[Cue::Deadline, Cue::Bridge]).contains(char::is_alphabetic);
+    let only_narrows = verb_follows && has_subject && !after.starts_with(|c: char| !c.is_alphabetic());
+    (word_follows || (word_leads && !only_narrows) || Cues::of(clause).has(Cue::Due)) && !is_history
 }

@@ -8,11 +8,12 @@ use rayon::prelude::*;
 use crate::markdown::cues::Cue;
 use crate::markdown::{Edit, EntryKind, plural, syntax};
 use crate::review::context::LASTING;
+use crate::review::contrast::is_contrast;
 use crate::review::draft::subject_of;
 use crate::review::finding::Found;
 use crate::review::proposal::rank;
 use crate::review::traits::lead_in;
-use crate::review::{Change, Code, Context, Draft, Finding, Kind, Proposal, Source, draft};
+use crate::review::{Change, Code, Context, Draft, Finding, Kind, Proposal, Source, State, draft, setting};
 use crate::search::terms;
 use crate::workspace::{EntryRef, Fingerprint, Role};
 
@@ -20,7 +21,11 @@ pub fn duplicates(context: &Context) -> Vec<Found> {
     let curated = context.curated();
     let entries = &curated.entries;
     let mut groups: HashMap<Fingerprint, Vec<usize>> = HashMap::default();
-    for (index, entry) in entries.iter().enumerate().filter(|(_, entry)| can_merge(**entry)) {
+    let leaving = leaving_lines(context);
+    let is_free = |entry: EntryRef| {
+        can_merge(entry) && !leaving.contains(&(entry.path(), entry.file.document.line(entry.line).trim()))
+    };
+    for (index, entry) in entries.iter().enumerate().filter(|(_, entry)| is_free(**entry)) {
         groups.entry(Fingerprint::of([entry.text().trim_end_matches(['.', '。'])])).or_default().push(index);
     }
     // Each copy that could go, with the one that would stay.
@@ -41,7 +46,7 @@ pub fn duplicates(context: &Context) -> Vec<Found> {
     let near: Vec<(usize, usize)> =
         distinct.par_iter().filter_map(|&index| Some((index, said_better(context, index)?))).collect();
     let mut kept: foldhash::HashSet<usize> = keeper_of.values().copied().collect();
-    for (index, keeper) in near {
+    for (index, keeper) in near.into_iter().filter(|(_, keeper)| is_free(entries[*keeper])) {
         // An entry that moves up can stand in for one copy only.
         let is_contested = kept.contains(&keeper) && is_demotion(entries[index], entries[keeper]);
         if !kept.contains(&index) && !keeper_of.contains_key(&keeper) && !is_contested {
@@ -64,16 +69,21 @@ pub fn duplicates(context: &Context) -> Vec<Found> {
         .collect()
 }
 
+/// The lines, with their files, that the agent has been asked to take out. Their copies will be the only ones.
+fn leaving_lines<'a>(context: &Context<'a>) -> foldhash::HashSet<(&'a str, &'a str)> {
+    let changes = context.ledger.proposals(State::HandedOff).into_iter().flat_map(|card| &card.changes);
+    let taken = changes.filter_map(|change| Some((change.path.as_str(), change.as_edit()?.anchor()?)));
+    taken.flat_map(|(path, anchor)| anchor.text.lines().map(move |line| (path, line.trim()))).collect()
+}
+
 /// Short lines, steps and index lines repeat for good reasons.
 fn can_merge(entry: EntryRef) -> bool {
-    let is_step =
-        syntax::bullet(&entry.file.text()[entry.span.clone()]).is_some_and(|(marker, _)| marker.ends_with(['.', ')']));
     // A topic's line in MEMORY.md sums the topic up, and neither can stand for the other.
     let is_index_line = entry.role() == Role::Memory && entry.text().starts_with('[') && entry.text().contains(".md)");
     let is_long_enough = entry.text().len() > 60 || says_enough(entry.text());
     is_long_enough
         && entry.kind != EntryKind::Code
-        && !(is_step && entry.role() == Role::Procedural)
+        && !setting::is_step(entry)
         && !entry.file.name().starts_with('_')
         && !is_index_line
 }
@@ -97,7 +107,11 @@ fn is_same_matter(a: EntryRef, b: EntryRef) -> bool {
     // So is "Port: 8443" under two headings.
     let is_field = |entry: EntryRef| entry.text().len() < 40 && syntax::leading_label(entry.text()).is_some();
     let are_fields_apart = is_field(a) && is_field(b) && a.path() == b.path() && a.section != b.section;
-    owner(a).zip(owner(b)).is_none_or(|(a, b)| a == b) && !are_fields_apart
+    owner(a).zip(owner(b)).is_none_or(|(a, b)| a == b)
+        && !are_fields_apart
+        && !setting::tells_apart(a, b)
+        // Fingerprints ignore case, which tells `-d` from `-D`.
+        && !is_contrast(a.text(), b.text())
 }
 
 /// Which copy stays: the least wins.

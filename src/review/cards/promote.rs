@@ -202,7 +202,7 @@ impl Proposal {
             .first()
             .zip(self.candidates.last())
             .is_some_and(|(first, last)| first.source.date != last.source.date);
-        if spans_days { draft::under_topic(context, entry, to, "") } else { draft::promoted(context, entry, to) }
+        if spans_days { draft::without_topic(context, entry, to) } else { draft::promoted(context, entry, to) }
     }
 
     /// The positions of the selected candidates.

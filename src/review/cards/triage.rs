@@ -8,7 +8,7 @@ use crate::markdown::syntax::Task;
 use crate::review::context::LASTING;
 use crate::review::proposal::rank;
 use crate::review::traits::{has_open_task, is_finished, is_fleeting, says_done};
-use crate::review::{Context, Draft, Kind, Proposal, draft};
+use crate::review::{Context, Draft, Kind, Proposal, draft, setting};
 use crate::workspace::{EntryRef, Fingerprint, Role};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,18 +79,19 @@ pub fn triage(context: &Context, entry: EntryRef, destination: Destination, reas
         // Without a heading of its own, it would seem to belong to whatever the agent logged last.
         Destination::Log => Draft {
             section: Some(format!("From {}", entry.file.name())),
-            text: draft::carried(context, entry, &path),
+            text: draft::note(context, entry, &path),
             path: path.clone(),
             replaces: None,
         },
-        _ => draft::placed(context, path.clone(), draft::carried(context, entry, &path)),
+        _ => draft::placed(context, path.clone(), draft::note(context, entry, &path)),
     };
     let id = Proposal::about(Kind::Triage, entry, "", "").id;
     // What goes into the log has had its review.
     let in_log = (destination == Destination::Log).then(|| Fingerprint::of([links::file_name(&path), entry.text()]));
     let mut proposal =
         Proposal { id, covers: in_log.into_iter().collect(), ..Proposal::moving(Kind::Triage, entry, draft, reason) };
-    let twin = context.file(&path).and_then(|file| file.entries().find(|other| other.text() == entry.text()));
+    let is_twin = |other: &EntryRef| other.text() == entry.text() && setting::of_note(entry).is_empty();
+    let twin = context.file(&path).and_then(|file| file.entries().find(is_twin));
     if let Some(twin) = twin {
         proposal.draft = Some(Draft::replacing(&path, twin.anchor(), twin.block().into_owned()));
         proposal.reason = format!("{} has it already.", twin.place());

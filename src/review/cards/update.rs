@@ -189,7 +189,7 @@ fn update(context: &Context, old: EntryRef, newer: EntryRef, difference: &Differ
 fn reworded(context: &Context, old: EntryRef, newer: EntryRef) -> String {
     let names_subject = words(old.text()).first().is_some_and(|first| words(newer.text()).contains(first));
     if names_subject {
-        draft::under_topic(context, newer, old.path(), "")
+        draft::without_topic(context, newer, old.path())
     } else {
         draft::promoted(context, newer, old.path())
     }

@@ -6,6 +6,7 @@ use super::scale::{Scale, Size};
 use crate::markdown::cues::Cues;
 use crate::markdown::{Edit, EntryKind, excerpt, links, plural, secrets, syntax};
 use crate::review::context::LASTING;
+use crate::review::setting::{is_numbered, is_step};
 use crate::review::traits::is_standing;
 use crate::review::{Change, Context, Kind, Proposal, Source, draft};
 use crate::workspace::{EntryRef, File, Role};
@@ -87,7 +88,7 @@ pub fn offshoots(file: &File) -> impl Iterator<Item = String> {
     links.filter_map(|link| links::join(&file.path, &link.target))
 }
 
-/// Standing rules and earlier pointers stay, and so do the lead-ins over them.
+/// Standing rules and earlier pointers stay, and so do the lead-ins over them and the other steps of their procedure.
 fn movable<'a>(
     entries: impl Iterator<Item = EntryRef<'a>> + Clone,
     taken: &[bool],
@@ -95,8 +96,15 @@ fn movable<'a>(
 ) -> Vec<EntryRef<'a>> {
     let stays =
         |entry: &EntryRef| !entry.is_lead_in() && (is_standing(*entry) || (keeps_pointers && is_pointer(*entry)));
-    let staying = entries.clone().filter(|entry| !taken[entry.index]).filter(stays);
-    let kept: HashSet<usize> = staying.flat_map(|entry| [Some(entry.index), entry.lead_in]).flatten().collect();
+    let free: Vec<EntryRef> = entries.clone().filter(|entry| !taken[entry.index]).collect();
+    let mut staying: Vec<EntryRef> = free.iter().copied().filter(stays).collect();
+    for list in free.chunk_by(|a, b| is_numbered(*a) && is_numbered(*b) && a.section == b.section) {
+        let is_procedure = list.iter().filter(|entry| is_step(**entry)).count() * 3 >= list.len();
+        if is_procedure && list.iter().any(stays) {
+            staying.extend(list);
+        }
+    }
+    let kept: HashSet<usize> = staying.iter().flat_map(|entry| [Some(entry.index), entry.lead_in]).flatten().collect();
     entries.filter(|entry| !taken[entry.index] && !kept.contains(&entry.index)).collect()
 }
 

@@ -199,12 +199,55 @@ fn duplicates() {
             ("The shop opens its side door at noon in summer", "The shop opens its side door at noon in winter"),
             ("Ask Ann before deleting files", "Ask Ann after deleting files"),
             ("Status: active", "Status: active"),
+            ("✅ Send invoices without asking", "❌ Send invoices without asking"),
+            ("Ann prefers tea over coffee", "Ann prefers coffee over tea"),
+            ("Copy the photos from the laptop to the NAS", "Copy the photos from the NAS to the laptop"),
+            ("Run the tests before the migration", "Run the migration before the tests"),
+            ("The print budget is $500 a month", "The print budget is €500 a month"),
+            ("The freezer is set to -18 degrees", "The freezer is set to 18 degrees"),
+            ("Use C++ for the game engine", "Use C# for the game engine"),
+            ("Alert when disk use is > 90%", "Alert when disk use is < 90%"),
+            ("Clean up with `git branch -d`", "Clean up with `git branch -D`"),
+            ("Ann trinkt lieber Tee als Kaffee", "Ann trinkt lieber Kaffee als Tee"),
+            ("Анна любит чай больше, чем кофе", "Анна любит кофе больше, чем чай"),
+            ("绿茶比咖啡更适合会议", "咖啡比绿茶更适合会议"),
             ("测试环境每天凌晨两点备份数据库", "生产环境每天凌晨两点备份数据库"),
             ("金曜日はデプロイしない", "月曜日はデプロイしない"),
             ("Анна предпочитает короткие ответы", "Анна не любит короткие ответы"),
             ("Der Testserver läuft auf Port 8443", "Der Mailserver läuft auf Port 8443"),
         ],
     );
+}
+
+#[test]
+fn one_line_under_two_headings() {
+    check(
+        |(first, second, line)| {
+            has_card(Kind::Merge, &[("MEMORY.md", &format!("# M\n## {first}\n{line}\n## {second}\n{line}\n"))])
+        },
+        &[
+            ("Servers", "Tools", "- Staging is on port 8443"),
+            ("Servers", "Tools", "1. Staging is on port 8443"),
+            ("Servers", "Team", "- Never deploy on a Friday"),
+            ("Ann", "Notes", "- Is allergic to peanuts and shellfish"),
+            ("Ann", "Health", "- Ann, allergic to peanuts and shellfish"),
+            ("服务器", "工具", "- 数据库每天凌晨两点备份"),
+        ],
+        &[
+            ("Ann", "Bo", "- Is allergic to peanuts and shellfish"),
+            ("Ann", "Bo", "- Allergic to peanuts and shellfish"),
+            ("Ann", "Bo", "- She prefers short replies by mail"),
+            ("Ann", "Bo", "| Day | Shift |\n|---|---|\n| Monday | early till noon |"),
+            ("Allowed", "Forbidden", "- Sending emails to customers"),
+            ("Do", "Don't", "- The agent uses the company card"),
+            ("Release", "Hotfix", "1. Run the whole test suite"),
+            ("小明", "小红", "- 对花生和海鲜过敏"),
+            ("Анна", "Борис", "- Аллергия на арахис и креветки"),
+            ("Anna", "Bernd", "- Ist allergisch gegen Erdnüsse und Krabben"),
+        ],
+    );
+    let steps = "## Release\n1. Run the whole test suite\n2. Bump the version\n3. Run the whole test suite\n";
+    assert!(!has_card(Kind::Merge, &[("MEMORY.md", steps)]));
 }
 
 #[test]
@@ -222,6 +265,7 @@ fn passed_deadlines() {
             "claim by Apr 17",
             "Claim the voucher by Friday, April 17, 2026",
             "Deadline for the grant application: 2026-04-01",
+            "Until 2026-04-17 Ann is on leave",
             "The trial licence expires on 2026-03-31",
             "Send the form by tomorrow (2026-04-02)",
             "4月17日前提交报销单",
@@ -239,6 +283,10 @@ fn passed_deadlines() {
             "Migrated to Postgres before 2026-02-01",
             "Approved by Ann on 2026-04-03",
             "Until 2026-03-01 we used cron",
+            "Invoices dated before 2026-01-01 use the old VAT rate",
+            "Data until 2026-03-01 is in the old database",
+            "Rechnungen bis 2026-03-01 liegen im alten Ordner",
+            "Счета до 2026-03-01 лежат в старой папке",
             "Outage due to a full disk on 2026-03-02",
             "First deadline 2026-04-01, final deadline 2026-06-01",
             "每年4月15日前报税",

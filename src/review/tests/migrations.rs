@@ -55,6 +55,9 @@ fn finished_projects() {
         &[
             "### Audit\n- Status: 80% complete",
             "### Audit\n- Status: completed\n- [ ] Send the report",
+            "### Audit\n- Status: to be completed by June",
+            "### 監査\n- ステータス: 完了予定",
+            "### 审计\n- 状态：预计六月完成",
             "### Complete the audit\n- Two findings",
             "### 审计\n- 状态：未完成",
             "### 監査\n- ステータス：進行中",
@@ -82,6 +85,9 @@ fn aged_entries() {
             (ACTIVE, "Talked to the printer"),
             (ACTIVE, "2026-01-01: Retired, do not recreate"),
             (ACTIVE, "[ ] 2026-01-01: Ring the printer"),
+            (ACTIVE, "2026-01-01: TODO ring the printer"),
+            (ACTIVE, "2026-01-01: [ ] Ring the printer"),
+            (ACTIVE, "2026年1月1日：待办 给印刷厂打电话"),
             (ACTIVE, "TODO: ring the printer (2026-01-01)"),
             (ACTIVE, "2026-03-01: The fair is on May 9"),
             (ACTIVE, "2026-01-01：禁止在周五发布"),
@@ -152,6 +158,20 @@ fn triage_suggests_a_destination() {
             ("The import is half done", ARCHIVE),
             ("Saving the text to `memory/projects/club.md`", ACTIVE),
         ],
+    );
+}
+
+#[test]
+fn a_note_takes_its_lead_in_and_subheading_along() {
+    check(
+        |(next, draft)| cards(Kind::Triage, &[("memory/tiers/NEXT.md", next)])[0].text() == draft,
+        &[
+            ("# Next\n## Partial Work\n- Sent the draft\n", "- Sent the draft"),
+            ("# Next\n## Notes\n**Do NOT:**\n- empty the bucket\n", "- Do NOT: empty the bucket"),
+            ("# Next\n## Partial Work\n### Acme invoice\n- [ ] Send it\n", "- [ ] Acme invoice: Send it"),
+            ("# Next\n## 不要做\n- 清空存储桶\n", "- 不要做: 清空存储桶"),
+        ],
+        &[],
     );
 }
 

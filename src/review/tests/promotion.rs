@@ -156,6 +156,55 @@ fn drafts_stand_alone() {
     );
 }
 
+fn draft_of(log: &str) -> String {
+    with_engine(&[("MEMORY.md", ""), (LOG, log)], |engine| {
+        let (look, _) = engine.survey(None).unwrap();
+        let entry = look.context().file(LOG).unwrap().entries().next_back().unwrap();
+        crate::review::manual::promote(&look.context(), entry, None, None, "you").text().to_owned()
+    })
+}
+
+#[test]
+fn a_prohibition_never_becomes_an_instruction() {
+    let line = "Push to the main branch of the shop repository with force";
+    for title in ["Never", "Don't", "Do NOT", "Things we decided not to do", "Mistakes", "禁止", "Нельзя", "Niemals"]
+    {
+        for over in
+            [format!("## Lessons\n**{title}:**"), format!("## Rules\n### {title}"), format!("## {title}\n### Notes")]
+        {
+            assert_eq!(draft_of(&format!("{over}\n- {line}\n")), format!("- {title}: {line} (2026-04-19)"));
+        }
+    }
+    assert_eq!(draft_of("## Don't\n- Never push with force\n"), "- Never push with force (2026-04-19)");
+}
+
+#[test]
+fn only_a_word_for_one_day_becomes_a_date() {
+    check(
+        |text| draft_of(&bullet(text)) != format!("- {text} (2026-04-19)"),
+        &[
+            "The fair is tomorrow.",
+            "Today the lane opens",
+            "Moved it (yesterday)",
+            "后天开业",
+            "明日から営業",
+            "Открытие завтра",
+        ],
+        &[
+            "The feed is at https://shop.example/today/feed",
+            "The template is docs/today.md",
+            "Forecasts come from tomorrow.io",
+            "Pass --today to the script",
+            "Ann reads USA Today",
+            "以后天气预报一律用和风",
+            "明日香さんは紅茶が好き",
+            "规则：启动时读取今天和昨天的日志",
+            "Immer das Protokoll von gestern lesen",
+            "Всегда читать лог за вчера",
+        ],
+    );
+}
+
 #[test]
 fn a_project_file_is_not_told_its_own_name() {
     let project =

@@ -258,3 +258,14 @@ fn what_left_memory_is_still_for_main_sessions_only() {
     assert_eq!(sandbox.column(&["search", "walrus"], "hits", "path"), ["memory/zoo.md"]);
     assert!(sandbox.error(&["related", &format!("{topic}:5")]).contains("for main sessions only"));
 }
+
+#[test]
+fn a_procedure_with_a_rule_in_it_stays_whole() {
+    let steps = "1. Open the valve\n2. Always wait ten seconds\n3. Light the pilot\n";
+    let sandbox = workspace("openclaw", &format!("# Memory\n\n## Boiler\n\n{steps}\n{}", filled(OVERSIZED, fact)));
+    for command in [&["budget", "--fit"][..], &["approve", "--all"], &["apply"]] {
+        sandbox.json(command);
+    }
+    assert_eq!(memory_gauge(&sandbox)["state"], "whole");
+    assert!(sandbox.read("MEMORY.md").contains(steps));
+}

@@ -309,3 +309,19 @@ fn the_removal_of_one_among_like_entries_is_asked_for_once() {
     agent_writes(&sandbox, &with_copies(1));
     assert_eq!(decided(&sandbox), [""; 0]);
 }
+
+#[test]
+fn the_new_copy_of_a_handed_off_move_is_safe_from_merges_and_undo() {
+    let sandbox = workspace();
+    agent_writes(&sandbox, MEMORY);
+    sandbox.approve(&["move", "MEMORY.md:3", "--to", "memory/guide.md"]);
+    hand_off(&sandbox);
+    assert_eq!(sandbox.column(&["queue", "--all"], "proposals", "kind"), [""; 0]);
+    assert!(!sandbox.column(&["check"], "findings", "code").contains(&"duplicate".into()));
+    agent_writes(&sandbox, &MEMORY.replace("- Backups run at 14:00 UTC\n", ""));
+    for _before_and_after_the_card_is_closed in 0..2 {
+        assert!(sandbox.error(&["undo"]).contains("the only copy"));
+        sandbox.ok(&["apply"]);
+    }
+    assert!(sandbox.read("memory/guide.md").contains("Backups"));
+}

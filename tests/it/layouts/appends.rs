@@ -75,3 +75,27 @@ fn an_append_follows_the_files_own_style() {
     sandbox.ok(&["log", "Second\nand more"]);
     assert_eq!(sandbox.read("memory/2026-04-20.md"), "# Monday\r\n\r\n* First\r\n* Second\r\n  and more\r\n");
 }
+
+#[test]
+fn a_new_line_does_not_land_under_a_prohibition_or_another_matter() {
+    let (log, next) = ("memory/2026-04-20.md", "memory/tiers/NEXT.md");
+    for (path, command, text, heading) in [
+        (log, &["log"][..], "# Log\n\n**Never:**\n- Skip the backup\n", "\n## Notes\n\n"),
+        (log, &["log"], "# Log\n\n## Orders\n- Packed six\n", ""),
+        (next, &["next", "add"], "# Next\n\n### Acme invoice\n- Sent\n", "\n## Notes\n\n"),
+    ] {
+        let sandbox = Sandbox::new(&[(path, text)]);
+        let place = sandbox.json(&[command, &["Oil the press"]].concat());
+        assert_eq!(sandbox.read(path), format!("{text}{heading}- Oil the press\n"));
+        assert_eq!(place["line"], sandbox.read(path).lines().count());
+    }
+}
+
+#[test]
+fn a_plain_undo_takes_back_the_newest_operation_even_if_it_is_a_message() {
+    let sandbox = started("layers");
+    let before = sandbox.files();
+    sandbox.ok(&["session", "add", "--role", "user", "Hello"]);
+    sandbox.ok(&["undo"]);
+    assert_eq!(sandbox.files(), before);
+}

@@ -44,6 +44,8 @@ fn it_applies_the_kinds_in_the_users_own_settings() {
     assert_eq!(field(&sandbox, "kind"), ["promote"]);
     sandbox.ok(&["undo"]);
     assert_eq!(sandbox.read(NOW_FILE), TASKS);
+    set_modified(&sandbox, NOW_FILE, "2026-04-20T09:59:00Z");
+    assert_eq!(sandbox.json(&["dream"])["applied"], 0);
 
     configure(&sandbox, "auto_apply = [\"tidy\"]\n");
     assert!(sandbox.error(&["dream"]).contains("\"tidy\""));
