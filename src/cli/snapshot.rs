@@ -73,7 +73,7 @@ pub fn run(engine: &Engine, command: &Command, out: &mut Output) -> Result<Exit>
             describe(&engine.preview_restore(id, file.as_deref())?, out)
         }
         Command::Restore { id, file, direct, .. } => {
-            let operation = engine.restore(id, file.as_deref(), direct.route())?;
+            let operation = engine.restore(id, file.as_deref(), direct.route(), None)?;
             let files: Vec<&String> =
                 operation.iter().flat_map(|operation| &operation.files).map(|file| &file.path).collect();
             out.json(|| json!({"id": operation.as_ref().map(|operation| operation.id.to_string()), "files": files}));

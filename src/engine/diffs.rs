@@ -24,14 +24,8 @@ impl FileDiff {
 
     /// The lines with their secrets masked. They are masked together, since a key can span several.
     pub fn masked_lines(&self) -> Vec<DiffLine> {
-        let is_key_part = |text: &str| {
-            text.len() >= 60 && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte))
-        };
-        let mask = |(text, line): (&str, &DiffLine)| DiffLine {
-            mark: line.mark,
-            text: if is_key_part(text) { secrets::MASK } else { text }.into(),
-        };
-        secrets::mask(&joined(&self.lines)).lines().zip(&self.lines).map(mask).collect()
+        let marked = |(text, line): (&str, &DiffLine)| DiffLine { mark: line.mark, text: text.into() };
+        secrets::mask_piece(&joined(&self.lines)).lines().zip(&self.lines).map(marked).collect()
     }
 }
 

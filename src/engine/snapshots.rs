@@ -79,12 +79,22 @@ impl Engine {
         Ok(self.preview_writes(&self.list(), &writes))
     }
 
-    /// None if the files are as the snapshot has them.
-    pub fn restore(&self, id: &str, only: Option<&str>, route: Route) -> Result<Option<Operation>> {
+    /// None if the files are as the snapshot has them. With `shown`, it makes those changes or none.
+    pub fn restore(
+        &self,
+        id: &str,
+        only: Option<&str>,
+        route: Route,
+        shown: Option<&[FileDiff]>,
+    ) -> Result<Option<Operation>> {
         self.check_may_write()?;
         let snapshot = self.store().snapshot(id)?;
         let mut writer = self.writer()?;
         let writes = self.restoring(&snapshot, only, &mut |path| writer.read(path))?;
+        if shown.is_some_and(|shown| self.diffs(&writes) != shown) {
+            let cause = "the files have changed since that diff, so the restore would take more than it showed";
+            return Err(Error::new(cause, "nothing was written; open the snapshot again for the new diff"));
+        }
         let summary = format!("Restore {} from snapshot {}", only.unwrap_or("all files"), snapshot.id);
         let operation = Operation::new(OperationKind::Restore, summary, &self.caller.name);
         (!writes.is_empty()).then(|| self.write(&mut writer, operation, writes, &[], route)).transpose()

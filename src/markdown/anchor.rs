@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::Document;
 
@@ -31,7 +31,23 @@ pub struct Anchor {
     /// The heading that it stood under, and how many copies came before it there.
     pub heading: String,
     pub nth: usize,
+    /// The titles above that heading, which tell `Ann › Notes` from `Bo › Notes`.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub outer: String,
+    /// The file had the same text in another place, so finding it elsewhere doesn't mean that it has moved.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_twin: bool,
 }
+
+impl Anchor {
+    /// Whether both name the same copy of a text, whatever has become of its other copies.
+    pub fn names_same_copy(&self, other: &Self) -> bool {
+        (&self.text, &self.heading, &self.outer, self.nth) == (&other.text, &other.heading, &other.outer, other.nth)
+    }
+}
+
+/// A heading, after the titles above it.
+type Headings<'a> = (String, &'a str);
 
 impl Document {
     pub fn entry_anchor(&self, entry: usize) -> Anchor {
@@ -48,27 +64,29 @@ impl Document {
 
     pub fn anchor(&self, scope: Scope, span: Range<usize>) -> Anchor {
         let text = self.block_at(span.clone()).into_owned();
-        let heading = self.heading_over(&span);
-        let nth = match self.repeats(scope, &text, heading) {
+        let headings = self.headings_over(&span);
+        let nth = match self.repeats(scope, &text, &headings) {
             Some(repeats) => repeats.partition_point(|&entry| self.entries[entry].span.start < span.start),
             None => {
                 let earlier = self.copies(scope, &text).take_while(|copy| copy.start < span.start);
-                earlier.filter(|copy| self.heading_over(copy) == heading).count()
+                earlier.filter(|copy| self.headings_over(copy) == headings).count()
             }
         };
-        Anchor { scope, text, heading: heading.to_owned(), nth }
+        let has_twin = self.copies(scope, &text).nth(1).is_some();
+        Anchor { scope, text, heading: headings.1.to_owned(), nth, outer: headings.0, has_twin }
     }
 
-    /// Where the anchored text stands now: under its old heading, or else in the one place that has it.
+    /// Where the anchored text stands now: under its old heading, or else, if it had no twin, in the one place that has it.
     pub fn resolve(&self, anchor: &Anchor) -> Option<Range<usize>> {
-        if let Some(repeats) = self.repeats(anchor.scope, &anchor.text, &anchor.heading) {
+        let headings = (anchor.outer.clone(), anchor.heading.as_str());
+        if let Some(repeats) = self.repeats(anchor.scope, &anchor.text, &headings) {
             return repeats.get(anchor.nth).or(repeats.last()).map(|&entry| self.entries[entry].span.clone());
         }
         let copies = || self.copies(anchor.scope, &anchor.text);
-        let same_heading = copies().filter(|copy| self.heading_over(copy) == anchor.heading);
+        let same_heading = copies().filter(|copy| self.headings_over(copy) == headings);
         same_heading.take(anchor.nth.saturating_add(1)).last().or_else(|| {
             let mut anywhere = copies();
-            anywhere.next().filter(|_| anywhere.next().is_none())
+            anywhere.next().filter(|_| !anchor.has_twin && anywhere.next().is_none())
         })
     }
 
@@ -93,9 +111,9 @@ impl Document {
         })
     }
 
-    /// If `text` is that of several entries, those under `heading`. A log can repeat a line thousands of
+    /// If `text` is that of several entries, those under `headings`. A log can repeat a line thousands of
     /// times, and counting through them for each anchor would take quadratic time.
-    fn repeats(&self, scope: Scope, text: &str, heading: &str) -> Option<&[usize]> {
+    fn repeats(&self, scope: Scope, text: &str, headings: &Headings) -> Option<&[usize]> {
         if scope != Scope::Entry || self.entries_saying(text).len() < 2 {
             return None;
         }
@@ -103,18 +121,18 @@ impl Document {
             let mut repeats = RepeatsByHeading::default();
             for (&text, entries) in self.by_text().iter().filter(|(_, entries)| entries.len() > 1) {
                 for &entry in entries {
-                    let heading = hash(&self.sections[self.entries[entry].section].title);
-                    repeats.entry((text, heading)).or_default().push(entry);
+                    let headings = hash_of_both(&self.headings_over(&self.entries[entry].span));
+                    repeats.entry((text, headings)).or_default().push(entry);
                 }
             }
             repeats
         });
-        Some(repeats.get(&(hash(text), hash(heading))).map_or(&[], Vec::as_slice))
+        Some(repeats.get(&(hash(text), hash_of_both(headings))).map_or(&[], Vec::as_slice))
     }
 
-    fn heading_over(&self, span: &Range<usize>) -> &str {
-        let section = self.sections.partition_point(|section| section.heading.start <= span.start);
-        &self.sections[section.saturating_sub(1)].title
+    fn headings_over(&self, span: &Range<usize>) -> Headings<'_> {
+        let section = self.sections.partition_point(|section| section.heading.start <= span.start).saturating_sub(1);
+        (self.outer_titles(section), &self.sections[section].title)
     }
 
     fn copies<'a>(&'a self, scope: Scope, text: &'a str) -> Box<dyn Iterator<Item = Range<usize>> + 'a> {
@@ -134,6 +152,10 @@ impl Document {
             }
         }
     }
+}
+
+fn hash_of_both((outer, heading): &Headings) -> u64 {
+    xxh3_64_with_seed(heading.as_bytes(), hash(outer))
 }
 
 fn hash(text: &str) -> u64 {

@@ -8,6 +8,9 @@ use super::anchor::{EntriesByText, RepeatsByHeading};
 use super::cues::fold;
 use super::{blocks, conversation, lines, syntax};
 
+/// Joins the titles in the name of a subsection.
+const BELOW: &str = " › ";
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Form {
     #[default]
@@ -221,12 +224,42 @@ impl Document {
             .filter(|title| !title.is_empty())
     }
 
+    /// What leads [`Document::section_titled`] to a section: its title, after its parent's if another has the same.
+    pub fn section_name(&self, section: usize) -> String {
+        let title = &self.sections[section].title;
+        let is_shared = || self.sections.iter().filter(|other| other.title == *title).nth(1).is_some();
+        match self.outer_titles(section) {
+            outer if !outer.is_empty() && is_shared() => format!("{outer}{BELOW}{title}"),
+            _ => title.clone(),
+        }
+    }
+
+    /// The titles above a section's own, outermost first, without the title of the whole file.
+    pub(super) fn outer_titles(&self, section: usize) -> String {
+        let above = std::iter::successors(self.sections[section].parent, |&at| self.sections[at].parent);
+        let is_file_title = |at: usize| at == 1 && self.sections[at].level == 1;
+        let mut titles: Vec<&str> =
+            above.filter(|&at| !is_file_title(at)).map(|at| &*self.sections[at].title).collect();
+        titles.reverse();
+        titles.join(BELOW)
+    }
+
     pub fn section_titled(&self, title: &str) -> Option<usize> {
         let wanted = syntax::heading(title).map_or(title, |(_, title)| title).trim();
         let find =
             |matches: &dyn Fn(&str) -> bool| (1..self.sections.len()).find(|&at| matches(&self.sections[at].title));
         let folded = fold(wanted);
-        find(&|own| own == title).or_else(|| find(&|own| own == wanted)).or_else(|| find(&|own| fold(own) == folded))
+        let by_path = || {
+            let (outer, own) = title.rsplit_once(BELOW)?;
+            (1..self.sections.len()).find(|&at| self.sections[at].title == own && self.outer_titles(at) == outer)
+        };
+        // A bare title means a main section before a subsection, which has a longer name.
+        let main =
+            (1..self.sections.len()).find(|&at| self.sections[at].title == title && self.outer_titles(at).is_empty());
+        main.or_else(|| find(&|own| own == title))
+            .or_else(by_path)
+            .or_else(|| find(&|own| own == wanted))
+            .or_else(|| find(&|own| fold(own) == folded))
     }
 
     /// The bullet that this file's lists use.

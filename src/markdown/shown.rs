@@ -44,7 +44,7 @@ pub fn shown(text: &str) -> String {
 /// The start of `text` on one line, for titles and messages. Secrets go first, since a cut one can't be recognised.
 pub fn excerpt(text: &str, length: usize) -> String {
     let start = &text[..text.floor_char_boundary(length * 8 + 512)];
-    let line = secrets::mask(start).replace("**", "").split_whitespace().collect::<Vec<_>>().join(" ");
+    let line = secrets::mask_piece(start).replace("**", "").split_whitespace().collect::<Vec<_>>().join(" ");
     match line.grapheme_indices(true).nth(length) {
         Some((end, _)) => format!("{}…", line[..end].trim_end()),
         None => line,

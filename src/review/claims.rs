@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::{Action, Context, Proposal};
+use super::{Action, Context, Kind, Proposal};
 use crate::markdown::Edit;
 
 struct Claim {
@@ -44,6 +44,11 @@ fn claims(context: &Context, proposal: &Proposal) -> Vec<(String, Claim)> {
     const FILE_NAME: Range<usize> = usize::MAX - 1..usize::MAX;
     let claim = |span, is_shared| Claim { span, is_shared, id: proposal.id.clone(), title: proposal.title.clone() };
     let mut claims = Vec::new();
+    // A promotion leaves its sources as they are, but a second one to the same file would double them.
+    for source in proposal.sources.iter().filter(|_| proposal.kind == Kind::Promote) {
+        let way = format!("{} to {}", source.place.path, proposal.target().unwrap_or_default());
+        claims.push((way, claim(source.place.line..source.place.end_line + 1, false)));
+    }
     for change in proposal.all_changes() {
         match &change.action {
             Action::MoveTo(to) => claims.extend([&change.path, to].map(|path| (path.clone(), claim(FILE_NAME, false)))),

@@ -28,6 +28,10 @@ fn steps(path: &str, edit: &Edit) -> Vec<String> {
     let under = |heading: &str| {
         if heading.is_empty() { String::new() } else { format!(", under \"{}\"", secrets::redact(heading)) }
     };
+    let under_anchor = |anchor: &Anchor| match anchor.outer.as_str() {
+        "" => under(&anchor.heading),
+        outer => under(&format!("{outer} › {}", anchor.heading)),
+    };
     match edit {
         Edit::Insert { section, text } => {
             let place = section
@@ -38,19 +42,19 @@ fn steps(path: &str, edit: &Edit) -> Vec<String> {
         Edit::Replace { anchor, text } if secrets::redact(&anchor.text) == *text => {
             vec![format!(
                 "In {path}{}, replace the secret with {}, so that it reads:\n{}",
-                under(&anchor.heading),
+                under_anchor(anchor),
                 secrets::REDACTED,
                 quoted(text)
             )]
         }
         Edit::Replace { anchor, text } => vec![format!(
             "In {path}{}, replace:\n{}\nwith:\n{}",
-            under(&anchor.heading),
+            under_anchor(anchor),
             outline(&anchor.text),
             quoted(text)
         )],
         Edit::Remove { anchor } => {
-            vec![format!("In {path}{}, remove one copy of:\n{}", under(&anchor.heading), outline(&anchor.text))]
+            vec![format!("In {path}{}, remove one copy of:\n{}", under_anchor(anchor), outline(&anchor.text))]
         }
         Edit::Rewrite { from, to } => rewriting(path, from, to),
         Edit::Keep { .. } | Edit::Prune { .. } => Vec::new(),
@@ -120,8 +124,9 @@ pub fn is_in_effect(edit: &Edit, document: &Document) -> bool {
     let has_line = |line: &str| {
         lines::is_blank(line) || present.contains(&plain(line)) || present.contains(&plain(&secrets::redact(line)))
     };
-    let is_gone =
-        |anchor: &Anchor| document.resolve(anchor).is_none_or(|span| document.anchor(anchor.scope, span) != *anchor);
+    let is_gone = |anchor: &Anchor| {
+        document.resolve(anchor).is_none_or(|span| !document.anchor(anchor.scope, span).names_same_copy(anchor))
+    };
     match edit {
         Edit::Insert { text, .. } => text.lines().all(has_line),
         Edit::Replace { anchor, text } => {

@@ -49,7 +49,7 @@ pub fn best_section(context: &Context, path: &str, text: &str) -> Option<String>
     let is_tier = matches!(file.role(), Role::Now | Role::Active | Role::Reference);
     let kinds = if is_tier { kinds_of(text, file.role() == Role::Active) } else { Vec::new() };
     let by_title = || section_by_title(&file.document, &kinds, |at| takes_entries(file, at));
-    Some(best.or_else(by_title).map_or(CATCH_ALL, |at| &sections[at].title).to_owned())
+    Some(best.or_else(by_title).map_or(CATCH_ALL.into(), |at| file.document.section_name(at)))
 }
 
 /// A file that doesn't exist yet will start as its template.
@@ -99,8 +99,8 @@ fn takes_entries(file: &File, at: usize) -> bool {
     let only_points = !is_empty && entries.clone().all(|entry| is_pointer(entry));
     let is_past = file.role() != Role::Archive
         && document.titles(at).take(section.level.saturating_sub(1)).any(|title| Cues::of(title).has(Cue::History));
-    // A draft names its section by title, which leads to the first of that title.
-    let is_reachable = !section.title.is_empty() && document.section_titled(&section.title) == Some(at);
+    // A draft names its section, and of two with one name that leads to the first.
+    let is_reachable = !section.title.is_empty() && document.section_titled(&document.section_name(at)) == Some(at);
     let is_ours = entries.clone().take(50).all(|entry| entry.origin == Origin::Written);
     is_reachable && is_ours && !only_heads_others && !only_points && !is_past
 }

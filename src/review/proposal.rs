@@ -152,7 +152,7 @@ impl Proposal {
     /// A proposal about one entry.
     pub fn about(kind: Kind, entry: EntryRef, detail: &str, reason: impl Into<String>) -> Self {
         let (source, title) = (Source::of(entry), crate::markdown::syntax::without_checkbox(entry.text()));
-        let copy = source.anchor.as_ref().map_or(0, |anchor| anchor.nth).to_string();
+        let copy = source.anchor.as_ref().map(|anchor| format!("{}{}", anchor.outer, anchor.nth)).unwrap_or_default();
         let identity = [entry.path(), entry.heading(), entry.text(), &copy, detail];
         Self { sources: vec![source], ..Self::new(kind, identity, title, reason) }
     }

@@ -141,10 +141,10 @@ impl App {
         self.listing = Arc::new(loaded.look.listing.clone());
         self.tier_summaries.clone_from(&loaded.look.tiers);
         self.gauge = loaded.gauge;
-        self.look = Some(loaded.look);
+        self.keeping_selected_note(|app| app.look = Some(loaded.look));
         self.keeping_selected_card(|app| app.cards.replace(loaded.review.cards));
         self.take_findings(loaded.review.findings);
-        self.history.take_in(loaded.changes, loaded.operations, loaded.snapshots);
+        self.keeping_selected_subject(|history| history.take_in(loaded.changes, loaded.operations, loaded.snapshots));
         self.follow_files();
         if is_first {
             self.notice = self.notice.take().or_else(|| self.greeting());

@@ -2,13 +2,13 @@
 
 use super::action::{Action, View};
 use super::app::{App, Ending};
-use super::overlays::{Choice, Editor, Pager, Picker};
+use super::overlays::{AsCard, Choice, Editor, Pager, Picker};
 use super::worker::Wait;
 use crate::engine::{Engine, RecordKind};
 use crate::error::Result;
 use crate::markdown::{plural, syntax};
 use crate::runtime::Runtime;
-use crate::workspace::{LayoutName, Place};
+use crate::workspace::{LayoutName, Place, Role};
 
 impl App {
     pub fn run_command(&mut self, action: Action) {
@@ -42,15 +42,23 @@ impl App {
                 },
             ),
             Action::Purge => self.offer_purge(),
-            Action::Log => self.ask("Add to today's log", |engine, text| engine.log(&engine.list(), text)),
-            Action::AddNote => self.ask("Add a note to NEXT.md", |engine, text| engine.add_next(&engine.list(), text)),
-            Action::AddProject => self.ask("The new project's name", |engine, name| {
+            Action::Log => {
+                self.ask("Add to today's log", Some(self.listing.log_path(self.engine.today())), |engine, text| {
+                    engine.log(&engine.list(), text)
+                })
+            }
+            Action::AddNote => {
+                self.ask("Add a note to NEXT.md", Some(self.listing.path_for(Role::Next)), |engine, text| {
+                    engine.add_next(&engine.list(), text)
+                })
+            }
+            Action::AddProject => self.ask("The new project's name", None, |engine, name| {
                 Ok(Place::at(&engine.add_record(RecordKind::Project, name)?, 1))
             }),
-            Action::AddAgent => self.ask("The new sub-agent's name", |engine, name| {
+            Action::AddAgent => self.ask("The new sub-agent's name", None, |engine, name| {
                 Ok(Place::at(&engine.add_record(RecordKind::Agent, name)?, 1))
             }),
-            Action::AddMessage => self.ask("Add a message, as role: text", |engine, text| {
+            Action::AddMessage => self.ask("Add a message, as role: text", None, |engine, text| {
                 let (role, said) = syntax::leading_label(text).unwrap_or(("user", text));
                 Ok(Place::at(&engine.add_message(None, role, said)?, usize::MAX))
             }),
@@ -79,10 +87,11 @@ impl App {
         }
     }
 
-    /// Asks for a text, has `add` write it, and goes to its place.
-    fn ask(&mut self, title: &str, add: fn(&Engine, &str) -> Result<Place>) {
+    /// Asks for a text, has `add` write it, and goes to its place. Until then it is a card for `draft_path`.
+    fn ask(&mut self, title: &str, draft_path: Option<String>, add: fn(&Engine, &str) -> Result<Place>) {
         self.notice = self.engine.first_run_warning("memory/");
-        let editor = Editor::asking(title, move |app, text| {
+        let as_card = draft_path.map(|path| -> AsCard { Box::new(move |app, text| app.adding(text, &path, None)) });
+        let editor = Editor::asking(title, as_card, move |app, text| {
             app.request(
                 Wait::ForReading,
                 move |engine| add(engine, &text),

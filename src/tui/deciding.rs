@@ -94,7 +94,7 @@ impl App {
         lines.extend(self.change_lines(&fresh));
         let replace = move |app: &mut App| {
             app.record(vec![(stale.clone(), State::Withdrawn)]);
-            app.approve(fresh.clone(), then);
+            app.approve_or_keep(fresh.clone(), then);
         };
         self.overlay =
             Some(Pager::new("Replace the newer text?", lines).offer("enter", "yes, approve", replace).into());

@@ -108,11 +108,11 @@ impl Screen {
                 execute!(stdout(), CopyToClipboard::to_clipboard_from(text)).doing("copy to", "the clipboard")
             }
             Errand::Edit(text, then) => {
-                match self.away(|| edit_outside(&text))? {
+                // The text is handed on even if the terminal has gone meanwhile.
+                self.away(|| match edit_outside(&text) {
                     Ok(edited) => then(app, edited),
                     Err(error) => app.report(&error),
-                }
-                Ok(())
+                })
             }
         }
     }
@@ -121,12 +121,12 @@ impl Screen {
         self.away(platform::stop_process)
     }
 
-    fn away<T>(&mut self, work: impl FnOnce() -> T) -> Result<T> {
+    fn away(&mut self, work: impl FnOnce()) -> Result<()> {
         leave();
-        let result = work();
+        work();
         // It forgets the last frame, so that all of the next one is drawn.
         self.terminal.swap_buffers();
-        enter().map(|()| result)
+        enter()
     }
 }
 
@@ -159,7 +159,8 @@ fn read_input() -> Message {
             Ok(Event::Key(key)) if key.is_release() => {}
             Ok(event) => {
                 // A click is followed by a release that is dropped above, so only keys can promise more.
-                let more_waiting = event.is_key() && event::poll(Duration::ZERO).unwrap_or(false);
+                // With no time at all, crossterm doesn't look.
+                let more_waiting = event.is_key() && event::poll(Duration::from_micros(20)).unwrap_or(false);
                 return Message::Input { event, more_waiting };
             }
             Err(_) => return Message::Signal(Signal::End),
@@ -183,7 +184,8 @@ fn edit_outside(text: &str) -> Result<String> {
         .arg(&path)
         .status()
         .map_err(|error| failed(format!("can't run {program}: {error}")))?;
-    if !status.success() {
+    // An editor gives up an edit by its exit code. One that a signal ended has given up nothing that it saved.
+    if status.code().is_some_and(|code| code != 0) {
         return Err(failed(format!("{program} ended with {status}")));
     }
     match decode(&std::fs::read(&path).doing("read", &path)?) {

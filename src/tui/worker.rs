@@ -64,6 +64,7 @@ pub struct Worker {
     given: u64,
     answer_due: bool,
     reading_due: bool,
+    after_reading: Option<Box<dyn FnOnce(&mut App)>>,
 }
 
 impl Worker {
@@ -74,7 +75,7 @@ impl Worker {
             let watch = Watch::new(move || drop(changes.send(Job::FilesChanged)));
             Thread { engine, mailbox, watch, settings: Settings::default(), done: 0, has_failed: false }.run(&queue);
         });
-        Self { jobs, given: 0, answer_due: false, reading_due: false }
+        Self { jobs, given: 0, answer_due: false, reading_due: false, after_reading: None }
     }
 
     pub fn has_begun(&self) -> bool {
@@ -113,7 +114,14 @@ impl App {
         self.request_slow(wait, "", |engine, _| work(engine), then);
     }
 
-    /// The same for work that reports its progress, which is shown as `what`.
+    /// Reads the files afresh, and then runs `then`. Keys wait for both.
+    pub fn after_reading(&mut self, then: impl FnOnce(&mut App) + 'static) {
+        self.worker.after_reading = Some(Box::new(then));
+        self.worker.reading_due = true;
+        self.reload();
+    }
+
+    /// Like [`App::request`], for work that reports its progress, which is shown as `what`.
     pub fn request_slow<T: Send + 'static>(
         &mut self,
         wait: Wait,
@@ -232,6 +240,9 @@ impl Thread {
                 app.worker.reading_due = false;
                 app.take_in(loaded);
                 app.refresh_budget();
+                if let Some(then) = app.worker.after_reading.take() {
+                    then(app);
+                }
             }
         });
     }

@@ -191,11 +191,12 @@ impl App {
                 if preview.diffs.is_empty() {
                     return app.say("The files are as the snapshot has them.");
                 }
+                let shown = preview.diffs.clone();
                 app.confirm(&title, &preview, HandOff::Impossible, move |app, route| {
-                    let (id, file) = (id.clone(), file.clone());
+                    let (id, file, shown) = (id.clone(), file.clone(), shown.clone());
                     app.request(
                         Wait::ForReading,
-                        move |engine| engine.restore(&id, file.as_deref(), route),
+                        move |engine| engine.restore(&id, file.as_deref(), route, Some(&shown)),
                         |app, _| app.written("Restored.".into()),
                     );
                 });

@@ -46,6 +46,20 @@ pub fn mask(text: &str) -> Cow<'_, str> {
     replace(text, MASK)
 }
 
+/// Masks a piece of a file, in which a private key's lines can stand without the mark that opens it.
+pub fn mask_piece(text: &str) -> String {
+    let is_key_line = |line: &str| {
+        let is_encoded = line.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte));
+        line.len() >= 60 && is_encoded && !line.bytes().all(|byte| byte.is_ascii_hexdigit())
+    };
+    let masked = mask(text);
+    let parts = lines::split(&masked).flat_map(|line| {
+        let content = lines::content(line);
+        [if is_key_line(content.trim()) { MASK } else { content }, &line[content.len()..]]
+    });
+    parts.collect()
+}
+
 /// Masks every string in a JSON value.
 pub fn mask_json(value: &mut serde_json::Value) {
     super::conversation::for_each_string(value, &mut |text| {

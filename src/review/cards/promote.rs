@@ -167,7 +167,7 @@ pub fn reselect(context: &Context, proposal: &Proposal, positions: &[usize]) -> 
             let kept = before
                 .iter()
                 .filter(|text| !after.contains(text))
-                .fold(format!("{}\n", old.text), |text, gone| text.replacen(&format!("{gone}\n"), "", 1));
+                .fold(format!("{}\n", old.text), |text, gone| without_entry(&text, gone, &after));
             draft.text = after
                 .iter()
                 .filter(|text| !before.contains(text))
@@ -177,6 +177,16 @@ pub fn reselect(context: &Context, proposal: &Proposal, positions: &[usize]) -> 
         }
     }
     Proposal { edited: true, ..new }
+}
+
+/// `draft` without the lines of the entry `gone`, or else without the line that the person has made of them.
+fn without_entry(draft: &str, gone: &str, staying: &[String]) -> String {
+    let likeness = |line: &str, text: &str| strsim::sorensen_dice(line, text);
+    let is_its = |line: &&str| {
+        likeness(line, gone) > 0.5 && staying.iter().all(|other| likeness(line, other) < likeness(line, gone))
+    };
+    let lines = if draft.contains(&format!("{gone}\n")) { gone } else { draft.lines().find(is_its).unwrap_or(gone) };
+    draft.replacen(&format!("{lines}\n"), "", 1)
 }
 
 /// The curated entries that are most like `text`.

@@ -42,17 +42,19 @@ fn shrunk(context: &Context, held: &Held) -> Option<Found> {
     if !is_loss {
         return None;
     }
-    let what = if context.listing.get(&held.path).is_some() {
-        format!("has lost {}", plural(gone.len(), "entry"))
-    } else {
-        "is gone".into()
+    let entries = plural(gone.len(), "entry");
+    let (message, effect) = match context.listing.get(&held.path) {
+        Some(_) => (
+            format!("{} has lost {entries} ({:.0}% of its text)", listed.name(), share * 100.0),
+            "This brings back what was lost, and keeps what is new.",
+        ),
+        None => (format!("{} is gone, with {entries}", listed.name()), "This brings the file back."),
     };
-    let message = format!("{} {what} ({:.0}% of its text)", listed.name(), share * 100.0);
     let proposal = Proposal::new(
         Kind::Restore,
         [held.path.as_str(), &held.text],
         &format!("Restore {}", listed.name()),
-        format!("{message}. This brings them back, and keeps what is new."),
+        format!("{message}. {effect}"),
     );
     let to = with_lost_lines(&held.text, now, form);
     let restore = Proposal { sources: vec![Source::whole_file(&held.path)], ..proposal }

@@ -7,7 +7,7 @@ use tui_textarea::{TextArea, WrapMode};
 
 use super::{Overlay, centered, text_field};
 use crate::markdown::lines;
-use crate::review::{Proposal, State};
+use crate::review::{Proposal, State, manual};
 use crate::tui::app::App;
 use crate::tui::keys::key_name;
 use crate::tui::terminal::{Errand, WithText};
@@ -21,8 +21,15 @@ pub struct Editor {
     is_unsaved: bool,
 }
 
+/// The card that keeps a text which hasn't been confirmed.
+pub type AsCard = Box<dyn Fn(&App, &str) -> Option<Proposal>>;
+
 enum Purpose {
-    Answer(WithText),
+    Answer {
+        then: WithText,
+        as_card: Option<AsCard>,
+        saved: Option<Box<Proposal>>,
+    },
     Draft {
         proposal: Box<Proposal>,
         /// The card as it was, to put back on Esc once a draft has been saved.
@@ -38,8 +45,8 @@ impl Editor {
         Self { title: Ink::default().line(title), verb, field, purpose, is_unsaved: false }
     }
 
-    pub fn asking(title: &str, then: impl FnOnce(&mut App, String) + 'static) -> Self {
-        Self::new(title, "add", "", Purpose::Answer(Box::new(then)))
+    pub fn asking(title: &str, as_card: Option<AsCard>, then: impl FnOnce(&mut App, String) + 'static) -> Self {
+        Self::new(title, "add", "", Purpose::Answer { then: Box::new(then), as_card, saved: None })
     }
 
     fn text(&self) -> String {
@@ -70,7 +77,7 @@ impl App {
     pub fn edit_draft(&mut self, proposal: Proposal, is_outside: bool) {
         let Some(draft) = proposal.draft.clone() else { return self.say("This card has no text to edit.") };
         if is_outside {
-            self.errand = Some(Errand::Edit(draft.text, Box::new(move |app, text| app.finish_edit(&proposal, &text))));
+            self.errand = Some(Errand::Edit(draft.text, Box::new(|app, text| app.return_from_editor(proposal, text))));
             return;
         }
         let title =
@@ -81,6 +88,28 @@ impl App {
             was_saved: false,
         };
         self.overlay = Some(Editor::new(&title, "approve", &draft.text, purpose).into());
+    }
+
+    /// The text is kept at once, and judged against the files as they are after the time away.
+    fn return_from_editor(&mut self, proposal: Proposal, text: String) {
+        if text.trim().is_empty() || text.trim_end() == proposal.text() {
+            return self.finish_edit(&proposal, &text);
+        }
+        let original = self.as_it_is(&proposal);
+        self.record(vec![(proposal.reworded(&text), State::Open)]);
+        self.after_reading(move |app| {
+            app.record(vec![original]);
+            app.finish_edit(&proposal, &text);
+        });
+    }
+
+    /// If it is refused, or a question is open, the wording still isn't lost.
+    pub fn approve_or_keep(&mut self, proposal: Proposal, then: fn(&mut App)) {
+        let steps = self.steps.len();
+        self.approve(proposal.clone(), then);
+        if self.steps.len() == steps {
+            self.decide(vec![proposal], State::Open);
+        }
     }
 
     fn finish_edit(&mut self, proposal: &Proposal, text: &str) {
@@ -96,12 +125,7 @@ impl App {
                 "The text is empty, so nothing was changed."
             });
         }
-        let steps = self.steps.len();
-        self.approve(reworded.clone(), Self::after_decision);
-        // If it was refused, or a question is open, the wording still mustn't be lost.
-        if self.steps.len() == steps {
-            self.decide(vec![reworded], State::Open);
-        }
+        self.approve_or_keep(reworded, Self::after_decision);
     }
 
     pub(super) fn editor_key(&mut self, mut editor: Box<Editor>, key: KeyEvent) {
@@ -109,21 +133,22 @@ impl App {
         match name.as_str() {
             "enter" | "ctrl-s" | "esc" => {
                 let text = editor.text();
-                if let Purpose::Draft { original, was_saved: true, .. } = &editor.purpose {
-                    self.record(vec![(**original).clone()]);
+                match &editor.purpose {
+                    Purpose::Draft { original, was_saved: true, .. } => self.record(vec![(**original).clone()]),
+                    Purpose::Answer { saved: Some(card), .. } => {
+                        self.record(vec![((**card).clone(), State::Withdrawn)])
+                    }
+                    _ => {}
                 }
                 match editor.purpose {
                     _ if name == "esc" => {}
-                    Purpose::Answer(then) => then(self, text),
+                    Purpose::Answer { then, .. } => then(self, text),
                     Purpose::Draft { proposal, .. } => self.finish_edit(&proposal, &text),
                 }
                 return;
             }
             "ctrl-c" => {
-                self.overlay = Some(Overlay::Editor(editor));
-                self.save_draft();
-                self.overlay = None;
-                return;
+                return self.save_text_of(&mut editor);
             }
             "alt-enter" | "ctrl-j" => editor.paste("\n"),
             "ctrl-u" => editor.is_unsaved |= editor.field.delete_line_by_head(),
@@ -138,14 +163,38 @@ impl App {
 
     /// Keeps what has been typed as an open card, so that it survives a quit or a crash.
     pub fn save_draft(&mut self) {
-        let Some(Overlay::Editor(editor)) = &mut self.overlay else { return };
-        let (text, is_unsaved) = (editor.text(), std::mem::take(&mut editor.is_unsaved));
-        if let (Purpose::Draft { proposal, was_saved, .. }, true) =
-            (&mut editor.purpose, is_unsaved && !text.trim().is_empty())
+        if let Some(Overlay::Editor(mut editor)) = self.overlay.take_if(|overlay| matches!(overlay, Overlay::Editor(_)))
         {
-            *was_saved = true;
-            let draft = proposal.reworded(&text);
-            self.record(vec![(draft, State::Open)]);
+            self.save_text_of(&mut editor);
+            self.overlay = Some(Overlay::Editor(editor));
         }
+    }
+
+    fn save_text_of(&mut self, editor: &mut Editor) {
+        let text = editor.text();
+        if !std::mem::take(&mut editor.is_unsaved) || text.trim().is_empty() {
+            return;
+        }
+        match &mut editor.purpose {
+            Purpose::Draft { proposal, was_saved, .. } => {
+                *was_saved = true;
+                self.record(vec![(proposal.reworded(&text), State::Open)]);
+            }
+            Purpose::Answer { as_card, saved, .. } => {
+                let Some(fresh) = as_card.as_ref().and_then(|as_card| as_card(self, &text)) else { return };
+                // The card keeps its first ID, so that each pause renews it and adds none.
+                let card = Proposal { id: saved.as_ref().map_or(fresh.id.clone(), |card| card.id.clone()), ..fresh };
+                if saved.is_some() || self.cards.get(&card.id).is_none() {
+                    *saved = Some(Box::new(card.clone()));
+                    self.record(vec![(card, State::Open)]);
+                }
+            }
+        }
+    }
+
+    /// The card that adds `text` to a file.
+    pub fn adding(&self, text: &str, path: &str, section: Option<&str>) -> Option<Proposal> {
+        let look = self.look.as_ref().filter(|_| !text.trim().is_empty())?;
+        Some(manual::add(&look.context(), text, path, section, &self.engine.caller.name))
     }
 }

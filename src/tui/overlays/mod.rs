@@ -11,7 +11,7 @@ mod targets;
 use std::rc::Rc;
 
 use crossterm::event::{KeyCode, KeyEvent};
-pub use editor::Editor;
+pub use editor::{AsCard, Editor};
 pub use pager::Pager;
 use palette::Palette;
 pub use picker::{Choice, Picker};

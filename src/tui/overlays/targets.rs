@@ -88,9 +88,10 @@ impl App {
             let audience = self.audience(&file.path);
             let whole = Target { path: file.path.clone(), ..Target::default() };
             places.push(Choice::new(&file.path, &audience, placing.at(whole.clone())));
-            for section in file.document.sections.iter().filter(|section| section.level > 1) {
-                let target = Target { section: Some(section.title.clone()), ..whole.clone() };
-                let label = format!("{} › {}", file.name(), section.title);
+            for section in (0..file.document.sections.len()).filter(|&at| file.document.sections[at].level > 1) {
+                let name = file.document.section_name(section);
+                let label = format!("{} › {name}", file.name());
+                let target = Target { section: Some(name), ..whole.clone() };
                 places.push(Choice::new(&label, &audience, placing.at(target)));
             }
             for entry in file.entries().filter(|entry| !entry.is_lead_in()) {

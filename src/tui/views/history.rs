@@ -38,6 +38,14 @@ enum Subject {
 }
 
 impl Subject {
+    /// A change stays the same one when its lines shift.
+    fn is_same_as(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Change(a), Self::Change(b)) => a.diff == b.diff,
+            _ => self == other,
+        }
+    }
+
     fn diff(&self, engine: &Engine) -> Result<Vec<FileDiff>> {
         match self {
             Self::Change(change) => Ok(vec![change.diff.clone()]),
@@ -73,6 +81,18 @@ impl History {
 }
 
 impl App {
+    /// Runs `change`, and moves the cursor to wherever that leaves its row. Out of sight, the cursor stays in its place,
+    /// so that the view opens on the newest.
+    pub fn keeping_selected_subject(&mut self, change: impl FnOnce(&mut History)) {
+        let selected = self.history.subject(self.selected(View::History)).filter(|_| self.view == View::History);
+        change(&mut self.history);
+        let is_selected =
+            |row: &usize| self.history.subject(*row).zip(selected.as_ref()).is_some_and(|(a, b)| a.is_same_as(b));
+        if let Some(row) = (0..self.history.len()).find(is_selected) {
+            self.panes[View::History as usize].list.at = row;
+        }
+    }
+
     pub fn applies_in_history(&self, action: Action) -> bool {
         match self.history.subject(self.selected(View::History)) {
             _ if action == Action::Snapshot => true,

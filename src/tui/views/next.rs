@@ -42,6 +42,16 @@ impl App {
         }
     }
 
+    /// Runs `change`, and moves the cursor to wherever that leaves its note.
+    pub fn keeping_selected_note(&mut self, change: impl FnOnce(&mut Self)) {
+        let selected = self.notes().get(self.selected(View::Next)).map(|note| (note.path().to_owned(), note.anchor()));
+        change(self);
+        let note = selected.and_then(|(path, anchor)| self.look.as_ref()?.context().entry(&path, &anchor));
+        if let Some(row) = self.notes().iter().position(|other| Some(*other) == note) {
+            self.panes[View::Next as usize].list.at = row;
+        }
+    }
+
     /// After the last one, the diff opens by itself.
     pub(super) fn go_to_next_note(&mut self) {
         let (notes, at) = (self.notes(), self.selected(View::Next));

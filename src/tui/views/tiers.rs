@@ -149,9 +149,13 @@ impl App {
         let long_term = self.listing.long_term_path();
         match (action, Engine::check_editable(&file)) {
             (Action::Related, _) => self.open_related(entry.place(), entry.text()),
-            (Action::Promote, _) if file.path == long_term => self.say(format!("This is in {long_term} already.")),
             (Action::Promote, _) => {
-                self.approve(manual::promote(&context, entry, None, None, &name), Self::after_decision)
+                let proposal = manual::promote(&context, entry, None, None, &name);
+                let has_it = |target: &File| !target.document.entries_saying(proposal.text()).is_empty();
+                if file.path == long_term || context.file(&long_term).is_some_and(has_it) {
+                    return self.say(format!("This is in {long_term} already."));
+                }
+                self.approve(proposal, Self::after_decision);
             }
             (_, Err(error)) => self.say(error.to_string()),
             (Action::Remove, _) => self.approve(manual::remove(entry, &name), Self::after_decision),
@@ -174,18 +178,20 @@ impl App {
     fn ask_for_entry(&mut self) {
         let Some(reader) = &self.tiers.reader else { return };
         let path = reader.file.path.clone();
-        let section = reader.entry().map(|entry| entry.heading().to_owned()).filter(|heading| !heading.is_empty());
+        let section = reader
+            .entry()
+            .map(|entry| entry.file.document.section_name(entry.section))
+            .filter(|heading| !heading.is_empty());
         let title =
             format!("New entry in {path}{}", section.as_ref().map(|title| format!(" › {title}")).unwrap_or_default());
+        let card = move |app: &App, text: &str| app.adding(text, &path, section.as_deref());
+        let as_card = Box::new(card.clone());
         let add = move |app: &mut App, text: String| {
-            if let Some(look) = app.look.clone().filter(|_| !text.trim().is_empty()) {
-                app.approve(
-                    manual::add(&look.context(), &text, &path, section.as_deref(), &app.engine.caller.name),
-                    |_| {},
-                );
+            if let Some(card) = card(app, &text) {
+                app.approve_or_keep(card, |_| {});
             }
         };
-        self.overlay = Some(Editor::asking(&title, add).into());
+        self.overlay = Some(Editor::asking(&title, Some(as_card), add).into());
     }
 
     fn offer_types(&mut self) {

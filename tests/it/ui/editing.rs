@@ -98,3 +98,32 @@ fn an_identity_file_asks_first_and_a_log_is_never_edited() {
         .press("\r")
         .wait_for("1 approved");
 }
+
+#[test]
+fn new_text_is_kept_as_one_card_until_it_is_confirmed() {
+    let sandbox = small();
+    let mut ui = sandbox.ui();
+    ui.press("lnBrand new").wait_for("Review 2").press(" text\x03>log\rHalf a line\x03").wait_for("Review 3");
+    ui.press("nConfirmed").wait_for("Review 4").press("\r").wait_for("1 approved").press("qk").ends();
+    let mut texts = sandbox.column(&["queue", "--kind", "add"], "proposals", "text");
+    texts.sort();
+    assert_eq!(texts, ["- Brand new text", "- Half a line"]);
+}
+
+#[test]
+fn an_entry_is_promoted_once() {
+    let sandbox = small();
+    let mut ui = sandbox.ui();
+    ui.press("2a1]lGp").wait_for("Not approved").press("w\r").wait_for("Wrote 1");
+    ui.press("Gp").wait_for("in MEMORY.md already");
+    assert_eq!(sandbox.read("MEMORY.md").matches("thirty days").count(), 1);
+}
+
+#[test]
+fn an_entry_that_is_unticked_leaves_a_reworded_draft() {
+    let sandbox = small();
+    let mut ui = sandbox.ui();
+    ui.press("2e, or more\x03lk j aw\r").wait_for("Wrote 1");
+    let memory = sandbox.read("MEMORY.md");
+    assert!(memory.contains("Ran the job by hand") && !memory.contains("thirty days"), "{memory}");
+}

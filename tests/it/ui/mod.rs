@@ -1,5 +1,6 @@
 //! The real binary in a pseudo-terminal.
 
+mod beside_an_agent;
 mod editing;
 mod jobs;
 mod screens;
