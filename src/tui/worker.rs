@@ -41,6 +41,9 @@ pub struct Loaded {
 /// Work for another thread, which posts its own result.
 pub type Task = Box<dyn FnOnce(&Engine, &Mailbox) + Send>;
 
+/// A step for the UI thread that needs the next reading.
+type FollowUp = Box<dyn FnOnce(&mut App)>;
+
 enum Job {
     Run(Task),
     Reload(Settings),
@@ -64,7 +67,7 @@ pub struct Worker {
     given: u64,
     answer_due: bool,
     reading_due: bool,
-    after_reading: Option<Box<dyn FnOnce(&mut App)>>,
+    after_reading: Option<FollowUp>,
 }
 
 impl Worker {
