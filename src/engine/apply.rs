@@ -165,9 +165,7 @@ impl Engine {
         let approved = ledger.proposals(State::Approved).into_iter().filter(was_shown).cloned().collect();
         let mut applied = self.write_proposals(&mut writer, &listing, approved, route)?;
         if route == Route::HandOff {
-            let (ledger, _) = writer.ledger();
-            let changes: Vec<_> =
-                ledger.proposals(State::HandedOff).into_iter().flat_map(guard::agents_part).cloned().collect();
+            let changes = self.left_to_agent(&listing, &writer.ledger().0);
             applied.hand_off = (!changes.is_empty()).then(|| hand_off::message(&changes));
         }
         if !arrivals.is_empty() {

@@ -58,7 +58,13 @@ impl Engine {
     pub fn window_to_keep(&self, look: &Look, cards: &[Card]) -> Option<NaiveDate> {
         let usual = self.usual_start(&look.listing);
         let undecided = cards.iter().filter(|card| card.folded.is_none() && !card.state.is_settled());
-        let oldest = undecided.filter_map(|card| card.candidates.first()?.source.date).min().unwrap_or(usual);
+        let log_day = |card: &Card| match card.kind {
+            Kind::Update => {
+                look.listing.get(&card.sources.last()?.place.path).filter(|file| file.is_raw_record())?.date
+            }
+            _ => card.candidates.first()?.source.date,
+        };
+        let oldest = undecided.filter_map(log_day).min().unwrap_or(usual);
         let floor = look.ledger.review_since.unwrap_or(usual).min(usual);
         Some(oldest.clamp(floor, usual)).filter(|day| look.ledger.review_since != Some(*day))
     }

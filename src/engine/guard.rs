@@ -7,10 +7,10 @@ use chrono::{DateTime, Utc};
 use super::Engine;
 use crate::error::{Error, Result};
 use crate::markdown::{Edit, secrets};
-use crate::review::{Action, Change, Decision, Ledger, Proposal, Record, State, hand_off};
+use crate::review::{Action, Change, Decision, Kind, Ledger, Proposal, Record, State, hand_off};
 use crate::runtime::{Trust, is_guarded};
 use crate::store::{FileWrite, Operation, Writer};
-use crate::workspace::File;
+use crate::workspace::{File, Listing};
 
 /// What to do about a file that OpenClaw tracks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,6 +36,22 @@ impl Engine {
             !restores && write.before.as_ref().is_some_and(is_tracked)
         };
         guarded.filter(is_at_stake).map(|write| write.path.clone()).collect()
+    }
+
+    /// The changes that the agent has been asked for and has yet to make.
+    pub(super) fn left_to_agent(&self, listing: &Listing, ledger: &Ledger) -> Vec<Change> {
+        let mut changes = Vec::new();
+        for card in ledger.proposals(State::HandedOff) {
+            for mut change in agents_part(card).cloned() {
+                // Only a promotion's text can't be in the file for another reason, as that of a move can.
+                let file = self.file(listing, &change.path).ok().filter(|_| card.kind == Kind::Promote);
+                if let Some((edit, file)) = change.as_edit_mut().zip(file) {
+                    hand_off::drop_arrived_entries(edit, &file.document);
+                }
+                changes.push(change);
+            }
+        }
+        changes
     }
 
     /// Every operation is written through here.
@@ -83,7 +99,7 @@ pub(super) fn split(proposal: &Proposal, tracked: &[String]) -> Option<(Proposal
 }
 
 /// The changes of a handed-off card that are the agent's to make.
-pub(super) fn agents_part(proposal: &Proposal) -> impl Iterator<Item = &Change> {
+fn agents_part(proposal: &Proposal) -> impl Iterator<Item = &Change> {
     proposal.changes.iter().filter(|change| is_guarded(&change.path))
 }
 

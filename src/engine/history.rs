@@ -13,6 +13,9 @@ pub struct HistoryItem {
     pub is_undone: bool,
 }
 
+const CALLED_OFF: &str =
+    "This calls off a hand-off. If you have sent its message, tell the agent to leave the old copies where they are.";
+
 impl Engine {
     /// Newest first, with the errors of operations that can't be read.
     pub fn history(&self, most: usize) -> Result<(Vec<HistoryItem>, Vec<Error>)> {
@@ -84,7 +87,11 @@ impl Engine {
         self.check_may_see_operation(&operation)?;
         self.check_no_move_is_complete(&operation)?;
         let writes = self.store().inverse_by(&operation, |path| self.read_unlocked(path))?;
-        Ok((operation, self.preview_writes(&self.list(), &writes)))
+        let mut preview = self.preview_writes(&self.list(), &writes);
+        if operation.kind == OperationKind::Apply && operation.cards.iter().any(|card| card.is_half_of_move) {
+            preview.warnings.push(CALLED_OFF.into());
+        }
+        Ok((operation, preview))
     }
 
     /// Gives the operation that was undone, and the new one that undid it.
@@ -108,12 +115,15 @@ impl Engine {
         let (state, now) = (if is_redo { State::Applied } else { State::Open }, self.caller.clock.now());
         // What is kept of a handed-off card is only the agent's half, which mustn't be made without ours.
         let (ledger, _) = writer.ledger();
-        let state_of = |card: &CardNote| {
-            let is_called_off = card.is_half_of_move || ledger.state(&card.id) == Some(State::HandedOff);
-            if is_called_off { State::Withdrawn } else { state }
+        let decision = |card: &CardNote| {
+            if !card.is_half_of_move && ledger.state(&card.id) != Some(State::HandedOff) {
+                return Decision::bare(&card.id, state, now);
+            }
+            // That half is remembered, since its message may be on its way.
+            let proposal = ledger.decisions.get(&card.id).and_then(|decision| decision.proposal.clone());
+            Decision { proposal, ..Decision::bare(&card.id, State::Withdrawn, now) }
         };
-        let records: Vec<Record> =
-            target.cards.iter().map(|card| Decision::bare(&card.id, state_of(card), now).into()).collect();
+        let records: Vec<Record> = target.cards.iter().map(|card| decision(card).into()).collect();
         let original = if matches!(target.kind, OperationKind::Undo(_)) {
             target.summary.split_once(": ").map_or("", |(_, rest)| rest)
         } else {

@@ -136,7 +136,7 @@ impl Engine {
         let (store, root) = (self.store(), &self.workspace.root);
         let dream = store.last_dream();
         let last_dream = dream.as_ref().ok().copied().flatten().map(|dream| dream.at);
-        let linking = files.iter().filter(|file| !file.is_raw_record() && file.text().contains("]("));
+        let linking = files.iter().filter(|file| !file.is_raw_record() && links::may_have_explicit(file.text()));
         let targets = linking.flat_map(|file| {
             links::find(file.text())
                 .into_iter()
@@ -163,6 +163,7 @@ impl Engine {
             held: Vec::new(),
             sound: HashSet::default(),
             overwritten: self.overwritten(operations, files),
+            called_off: self.called_off(operations),
             present: targets.filter(|path| root.join(path).exists()).collect(),
             untrusted: files.iter().map(|file| file.path.clone()).filter(|path| trust.is_untrusted(path)).collect(),
             at_risk: at_risk.map(|file| file.path).collect(),

@@ -49,14 +49,24 @@ impl Engine {
         found
     }
 
+    /// The moves whose new copy has lately been undone while the agent was asked to remove the old one.
+    pub(super) fn called_off(&self, operations: &[Operation]) -> Vec<String> {
+        let recent = operations.iter().take_while(|operation| operation.at >= self.caller.clock.now() - OFFER_TIME);
+        let undone = recent.filter(|operation| matches!(operation.kind, OperationKind::Undo(_)));
+        undone.flat_map(|undo| &undo.cards).filter(|card| card.is_half_of_move).map(|card| card.id.clone()).collect()
+    }
+
     fn offer_again(&self, operation: &Operation, record: &FileRecord, file: &File) -> Option<Overwritten> {
         let write = self.store().written(operation, record).ok()?;
         let (from, to) = (decode(&write.before.unwrap_or_default()).0, decode(&write.after?).0);
-        if is_reworded(&diff::gained(&from, &to), &diff::gained(&from, file.text())) {
+        let (ours, theirs) = (diff::gained(&from, &to), diff::gained(&from, file.text()));
+        if is_reworded(&ours, &theirs) {
             return None;
         }
+        let is_like = |shared: usize, length: usize| shared >= 2 && 2 * shared >= length;
+        let like = line_sharing(&ours, &theirs, is_like).map(|line| syntax::without_bullet(line).to_owned());
         let changes = vec![Change::edit(&record.path, Edit::Rewrite { from, to })];
-        Some(Overwritten { write: operation.id.to_string(), title: operation.summary.clone(), changes })
+        Some(Overwritten { write: operation.id.to_string(), title: operation.summary.clone(), changes, like })
     }
 }
 
@@ -66,6 +76,7 @@ fn append_again(Appended { at, path, line, text }: Appended, file: &File) -> Opt
         write: format!("{at} {text}"),
         title: excerpt(syntax::without_bullet(&secrets::redact(&text)), 60),
         changes: vec![Change::edit(&path, Edit::Insert { section: None, text })],
+        like: None,
     })
 }
 
@@ -92,15 +103,22 @@ impl LineState {
 /// An agent that has reworded our line has not lost it.
 fn is_reworded(ours: &[&str], theirs: &[&str]) -> bool {
     const FEWEST_WORDS: usize = 4;
-    let words = |line: &&str| {
+    line_sharing(ours, theirs, |shared, length| 4 * shared > 3 * length.max(FEWEST_WORDS)).is_some()
+}
+
+/// One of `theirs` with the words of one of `ours`, or with a share of the shorter's that `is_enough`.
+fn line_sharing<'a>(ours: &[&str], theirs: &[&'a str], is_enough: impl Fn(usize, usize) -> bool) -> Option<&'a str> {
+    let words = |line: &str| {
         crate::search::terms(syntax::without_checkbox(syntax::without_bullet(line)))
             .into_iter()
             .collect::<BTreeSet<_>>()
     };
-    let theirs: Vec<BTreeSet<String>> = theirs.iter().rev().take(500).map(words).collect();
-    let shares_most_words = |ours: &BTreeSet<String>, theirs: &BTreeSet<String>| {
-        let shorter = ours.len().min(theirs.len()).max(FEWEST_WORDS);
-        (ours == theirs && !ours.is_empty()) || 4 * ours.intersection(theirs).count() > 3 * shorter
-    };
-    ours.iter().take(20).map(words).any(|ours| theirs.iter().any(|theirs| shares_most_words(&ours, theirs)))
+    let ours: Vec<BTreeSet<String>> = ours.iter().take(20).map(|line| words(line)).collect();
+    theirs.iter().rev().take(500).copied().find(|line| {
+        let theirs = words(line);
+        ours.iter().any(|ours| {
+            (*ours == theirs && !ours.is_empty())
+                || is_enough(ours.intersection(&theirs).count(), ours.len().min(theirs.len()))
+        })
+    })
 }

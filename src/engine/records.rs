@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::markdown::{lines, links, secrets, syntax};
 use crate::review::reflect::{self, Report};
 use crate::review::{Action, Change, Kind, Proposal, registry, would_colour_new_entry};
+use crate::runtime::Runtime;
 use crate::store::{Appended, FileWrite, Operation, OperationKind};
 use crate::workspace::{LayoutName, Listing, Place, Role, templates};
 
@@ -113,9 +114,12 @@ impl Engine {
     /// What to say after a log line or a note, where the runtime has no such files.
     pub fn unread_warning(&self, path: &str) -> Option<String> {
         let runtime = self.workspace.setup.runtime();
-        matches!(runtime, crate::runtime::Runtime::ClaudeCode | crate::runtime::Runtime::Hermes).then(|| {
-            format!("{} doesn't load {path}; only what you promote from it reaches the agent", runtime.title())
-        })
+        let advice = match runtime {
+            Runtime::ClaudeCode | Runtime::Hermes => "only what you promote from it reaches the agent",
+            Runtime::Codex => "beside memory/, the gauge follows Codex only with runtime = \"codex\" in memtend.toml",
+            Runtime::OpenClaw | Runtime::Plain => return None,
+        };
+        Some(format!("{} doesn't load {path}; {advice}", runtime.title()))
     }
 
     pub fn add_next(&self, listing: &Listing, text: &str) -> Result<Place> {

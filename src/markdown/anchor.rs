@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::Document;
+use super::document::BELOW;
 
 /// Entry numbers by a hash of their text.
 pub(super) type EntriesByText = HashMap<u64, Vec<usize>>;
@@ -40,6 +41,11 @@ pub struct Anchor {
 }
 
 impl Anchor {
+    /// Its heading, after the titles above that.
+    pub fn section_name(&self) -> String {
+        if self.outer.is_empty() { self.heading.clone() } else { format!("{}{BELOW}{}", self.outer, self.heading) }
+    }
+
     /// Whether both name the same copy of a text, whatever has become of its other copies.
     pub fn names_same_copy(&self, other: &Self) -> bool {
         (&self.text, &self.heading, &self.outer, self.nth) == (&other.text, &other.heading, &other.outer, other.nth)

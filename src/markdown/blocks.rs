@@ -6,7 +6,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 
 use super::document::{Document, EntryKind, Flaw, FlawKind, Origin, Section};
 use super::normalize::normalize;
-use super::{lines, syntax};
+use super::{lines, secrets, syntax};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Block {
@@ -28,6 +28,12 @@ pub fn parse(document: &mut Document) {
         .map(|(block, span)| (block, document.line_at(start + first_visible(&normalized.text, span))))
         .collect();
     starts.dedup_by_key(|(_, line)| *line);
+    // A private key can hold blank lines, and no part of it would be recognised in an entry of its own.
+    let keys: Vec<_> = secrets::private_keys(&document.text).iter().map(|key| document.lines_of(key)).collect();
+    starts.retain(|&(_, line)| {
+        let begun = keys.partition_point(|&(first, _)| first < line);
+        keys[..begun].last().is_none_or(|&(_, last)| last < line)
+    });
 
     let past_end = document.line_count() + 1;
     let mut builder = Builder { document, markers_from: None, lead_in: None, generated: false };

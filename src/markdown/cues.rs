@@ -75,6 +75,7 @@ pub enum Cue {
     Relation,
     Plural,
     Future,
+    Category,
 }
 
 /// The cues that a text has.

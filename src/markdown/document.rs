@@ -9,7 +9,7 @@ use super::cues::fold;
 use super::{blocks, conversation, lines, syntax};
 
 /// Joins the titles in the name of a subsection.
-const BELOW: &str = " › ";
+pub(super) const BELOW: &str = " › ";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Form {
@@ -269,11 +269,16 @@ impl Document {
         markers.find(|(marker, _)| !marker.ends_with(['.', ')'])).map_or("-", |(marker, _)| marker)
     }
 
-    /// The value of a front matter key, at any depth.
+    /// The value of a front matter key, at any depth, with the indented lines that continue it.
     pub fn front_matter(&self, key: &str) -> Option<&str> {
-        lines::split(&self.text[..self.content_start])
-            .find_map(|line| line.trim().strip_prefix(key)?.strip_prefix(':'))
-            .map(|value| value.trim().trim_matches(['"', '\'']))
-            .filter(|value| !value.is_empty())
+        let text = &self.text[..self.content_start];
+        let mut lines = lines::with_offsets(text);
+        let (start, line, value) =
+            lines.find_map(|(at, line)| Some((at, line, line.trim_start().strip_prefix(key)?.strip_prefix(':')?)))?;
+        let continues = |(_, below): &(usize, &str)| syntax::indent_width(below) > syntax::indent_width(line);
+        let end = lines.take_while(continues).last().map_or(start + line.len(), |(at, last)| at + last.len());
+        let is_block_mark = matches!(value.trim().trim_end_matches(['+', '-']), ">" | "|");
+        let from = start + line.len() - if is_block_mark { 0 } else { value.len() };
+        Some(text[from..end].trim().trim_matches(['"', '\''])).filter(|value| !value.is_empty())
     }
 }

@@ -40,29 +40,45 @@ pub fn find(text: &str) -> Vec<Link> {
     all
 }
 
-/// The span of each link, with its target if that is a local file.
+/// A quick test that spares most texts the parser.
+pub fn may_have_explicit(text: &str) -> bool {
+    ["](", "[[", "]: "].iter().any(|mark| text.contains(mark))
+}
+
+/// The span of each link and link definition, with its target if that is a local file.
 fn explicit(text: &str) -> Vec<(Range<usize>, Option<Link>)> {
-    if !text.contains("](") && !text.contains("[[") {
+    if !may_have_explicit(text) {
         return Vec::new();
     }
-    let events = Parser::new_ext(text, Options::ENABLE_WIKILINKS).into_offset_iter();
-    let links = events.filter_map(|(event, whole)| {
-        let Event::Start(Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. }) = event else {
-            return None;
-        };
-        let kind = if matches!(link_type, LinkType::WikiLink { .. }) { LinkKind::Wiki } else { LinkKind::Markdown };
-        let path = dest_url.split(['#', '?']).next().unwrap_or_default();
-        let is_local =
-            !path.is_empty() && !path.contains(':') && !path.starts_with("www.") && link_type != LinkType::Email;
-        let link = text.get(whole.clone()).and_then(|source| source.rfind(path)).filter(|_| is_local).map(|at| Link {
+    let local = |kind: LinkKind, whole: &Range<usize>, destination: &str| {
+        let path = destination.split(['#', '?']).next().unwrap_or_default();
+        let is_local = !path.is_empty() && !path.contains(':') && !path.starts_with("www.");
+        text.get(whole.clone()).and_then(|source| source.rfind(path)).filter(|_| is_local).map(|at| Link {
             kind,
             target: percent_decode_str(path).decode_utf8_lossy().into_owned(),
             span: whole.start + at..whole.start + at + path.len(),
-            line: line_number(&dest_url[path.len()..]),
-        });
+            line: line_number(&destination[path.len()..]),
+        })
+    };
+    let events = Parser::new_ext(text, Options::ENABLE_WIKILINKS).into_offset_iter();
+    // A note such as `[TODO]: later` has the form of a definition too.
+    let definitions = events.reference_definitions().iter().filter(|(_, definition)| definition.dest.contains(".md"));
+    let mut links: Vec<_> = definitions
+        .map(|(_, definition)| (definition.span.clone(), local(LinkKind::Markdown, &definition.span, &definition.dest)))
+        .collect();
+    links.extend(events.filter_map(|(event, whole)| {
+        let Event::Start(Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. }) = event else {
+            return None;
+        };
+        let link = match link_type {
+            LinkType::WikiLink { .. } => local(LinkKind::Wiki, &whole, &dest_url),
+            LinkType::Inline => local(LinkKind::Markdown, &whole, &dest_url),
+            _ => None,
+        };
         Some((whole, link))
-    });
-    links.collect()
+    }));
+    links.sort_by_key(|(whole, _)| whole.start);
+    links
 }
 
 fn mentions(text: &str) -> impl Iterator<Item = Link> {

@@ -18,7 +18,7 @@ pub struct Rebased {
     pub already_gone: Vec<String>,
 }
 
-/// A line that the change removes or replaces has been reworded.
+/// A line that the change removes or replaces has been reworded, or would leave a new child to another entry.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Conflict {
     pub expected: String,
@@ -44,6 +44,9 @@ pub fn rebase(from: &str, to: &str, current: &str) -> Result<Rebased, Conflict> 
         let came_back = fates.take_arrivals(&new[after.clone()]);
         for line in before.clone() {
             match &fates.lines[line] {
+                Fate::Stayed(at) | Fate::Moved(at) if !is_replacement && fates.has_gained_child(*at, &now) => {
+                    return Err(Conflict { expected: old[line].into(), found: now[*at..=at + 1].join("\n") });
+                }
                 Fate::Stayed(at) | Fate::Moved(at) => dropped[*at] = true,
                 _ if lines::is_blank(old[line]) || (is_replacement && came_back) => {}
                 Fate::Reworded(span) => {
@@ -136,6 +139,12 @@ impl<'a> Fates<'a> {
             }
         }
         came_back
+    }
+
+    fn has_gained_child(&self, at: usize, now: &[&str]) -> bool {
+        let is_in_item = syntax::bullet(now[at]).is_some() || syntax::indent_width(now[at]) > 0;
+        let is_child = |below: &&str| !lines::is_blank(below) && syntax::indent_width(below) > 0;
+        is_in_item && now.get(at + 1).is_some_and(is_child) && self.arrived[at + 1]
     }
 
     /// Where lines go that stood in place of the old lines `span`.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::document::{Document, EntryKind, Form, Origin};
 use super::rebase::rebase;
-use super::{Anchor, lines, syntax};
+use super::{Anchor, lines, secrets, syntax, without_controls};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "do", rename_all = "kebab-case")]
@@ -161,12 +161,15 @@ fn in_form(form: Form, block: &str) -> String {
 fn insert(document: &Document, edits: &[&Edit], ending: &str) -> String {
     let text = &document.text;
     let mut blocks: BTreeMap<usize, Vec<String>> = BTreeMap::new();
-    let mut new_sections: Vec<(&str, Vec<String>)> = Vec::new();
+    let mut new_sections: Vec<(String, Vec<String>)> = Vec::new();
     for edit in edits {
         let Edit::Insert { section, text: block } = edit else { continue };
         let block = in_form(document.form, block);
         let title = section.as_deref().filter(|_| document.form == Form::Markdown);
-        match title.map(|title| (title, document.section_titled(title))) {
+        // The heading may have been redacted or repaired since the draft named it, and mustn't come back as it was.
+        let cleaned = |title: &str| secrets::redact(&without_controls(title)).into_owned();
+        let find = |title: &str| document.section_titled(title).or_else(|| document.section_titled(&cleaned(title)));
+        match title.map(|title| (cleaned(title), find(title))) {
             None => blocks.entry(content_end(document, 0..text.len())).or_default().push(block),
             Some((_, Some(section))) => {
                 blocks.entry(insertion_point(document, section, &block)).or_default().push(block)

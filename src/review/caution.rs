@@ -4,6 +4,13 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::context::LASTING;
+use super::{Context, Kind, Proposal, Source, findings, setting};
+use crate::markdown::cues::Cues;
+use crate::markdown::{Edit, excerpt, secrets};
+use crate::search::terms;
+use crate::workspace::Role;
+
 /// Why something is out of the way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -39,6 +46,8 @@ pub enum Caution {
     Deletes,
     Replaces,
     DropsWord(String),
+    TwoSubjects(String, String),
+    Corrected(String),
     Overlaps(String),
     Identity(String),
     Untrusted(String),
@@ -62,6 +71,10 @@ impl fmt::Display for Caution {
             Self::Deletes => write!(formatter, "it removes text that is kept nowhere else"),
             Self::Replaces => write!(formatter, "it replaces an entry, and the newer one can be the wrong one"),
             Self::DropsWord(word) => write!(formatter, "the copy that stays doesn't say \"{word}\""),
+            Self::TwoSubjects(one, other) => {
+                write!(formatter, "its entries stand under \"{one}\" and \"{other}\", so they may be about two things")
+            }
+            Self::Corrected(line) => write!(formatter, "the file now says \"{line}\", which may be a correction"),
             Self::Overlaps(title) => {
                 write!(formatter, "it touches the same text as \"{title}\", which is approved or handed off")
             }
@@ -71,5 +84,69 @@ impl fmt::Display for Caution {
             Self::Stale => write!(formatter, "its text has changed in the file since it was proposed"),
             Self::Overflows(path) => write!(formatter, "it would push {path} past its cap"),
         }
+    }
+}
+
+impl Proposal {
+    /// A word that a merge would remove from memory, since the copy that stays lacks it.
+    fn dropped_word(&self) -> Option<String> {
+        let staying = self.nearest.as_ref().map_or(self.text(), |keeper| &keeper.text);
+        let reworded = self.sources.iter().filter(|source| self.kind == Kind::Merge && source.text != staying);
+        let kept = std::cell::LazyCell::new(|| terms(&secrets::redact(staying)));
+        let is_dropped = |word: &&str| terms(word).iter().any(|term| !kept.contains(term));
+        let texts: Vec<_> = reworded.map(|source| secrets::redact(&source.text)).collect();
+        texts.iter().flat_map(|text| text.split_whitespace()).find(is_dropped).map(|word| excerpt(word, 30))
+    }
+
+    /// An index line can say more than where a file was.
+    fn repairs_by_deleting_fact(&self) -> bool {
+        let deletes_fact = |edit: &Edit| matches!(edit, Edit::Replace { anchor, text } if text.is_empty() && Cues::of(&anchor.text).any(&LASTING));
+        self.kind == Kind::Repair && self.changes.iter().filter_map(|change| change.as_edit()).any(deletes_fact)
+    }
+
+    fn two_subjects(&self, context: &Context) -> Option<Caution> {
+        let sources = matches!(self.kind, Kind::Merge | Kind::Update).then_some(&self.sources)?;
+        let entry_of = |source: &Source| context.entry(&source.place.path, source.anchor.as_ref()?);
+        let mut entries: Vec<_> = self.nearest.iter().chain(sources).filter_map(entry_of).collect();
+        entries.dedup_by_key(|entry| (entry.path(), entry.section));
+        let (first, others) = entries.split_first()?;
+        let (one, other) = others.iter().find_map(|other| setting::two_subjects(*first, *other))?;
+        Some(Caution::TwoSubjects(excerpt(&one, 30), excerpt(&other, 30)))
+    }
+
+    fn correction(&self, context: &Context) -> Option<Caution> {
+        let mut overwritten = context.upkeep.overwritten.iter().filter(|_| self.kind == Kind::Restore);
+        let line = overwritten.find(|lost| lost.changes == self.changes)?.like.as_ref()?;
+        Some(Caution::Corrected(excerpt(line, 40)))
+    }
+
+    /// What about this proposal itself needs a look.
+    pub fn cautions(&self, context: &Context) -> Vec<Caution> {
+        let is_identity =
+            |path: &&str| context.layouts.classify(path).is_some_and(|file| file.role() == Role::Identity);
+        let changes = self.all_changes();
+        let written = changes.iter().filter(|change| !matches!(change.as_edit(), Some(Edit::Keep { .. })));
+        let mut sources = self.sources.iter().map(|source| &source.place.path);
+        let is_planted = self.kind != Kind::Repair
+            && !self.is_from_fit()
+            && (findings::looks_planted(self.text())
+                || self.sources.iter().any(|source| findings::looks_planted(&source.text)));
+        [
+            self.folded.map(Caution::Folded),
+            (self.kind == Kind::Promote && self.text().is_empty()).then_some(Caution::NothingSelected),
+            (self.kind == Kind::Remove || self.repairs_by_deleting_fact()).then_some(Caution::Deletes),
+            self.two_subjects(context),
+            self.correction(context),
+            (self.kind == Kind::Update).then_some(Caution::Replaces),
+            self.dropped_word().map(Caution::DropsWord),
+            written.map(|change| change.path.as_str()).find(is_identity).map(|path| Caution::Identity(path.into())),
+            sources
+                .find(|path| context.upkeep.untrusted.contains(*path) && !self.is_from_fit())
+                .map(|path| Caution::Untrusted(path.clone())),
+            is_planted.then_some(Caution::Planted),
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
     }
 }

@@ -30,6 +30,8 @@ pub struct Overwritten {
     pub write: String,
     pub title: String,
     pub changes: Vec<Change>,
+    /// A new line of the file that is much like one of ours.
+    pub like: Option<String>,
 }
 
 /// Facts about the machine and memtend's own state.
@@ -44,6 +46,8 @@ pub struct Upkeep {
     /// Copies of the files that have shrunk or gone.
     pub held: Vec<Held>,
     pub overwritten: Vec<Overwritten>,
+    /// The IDs of handed-off moves whose new copy has been undone.
+    pub called_off: Vec<String>,
     /// Files that are known to have no findings of their own.
     pub sound: HashSet<String>,
     /// Link targets that exist, memory files or not.

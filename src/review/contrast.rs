@@ -1,4 +1,4 @@
-//! What sets two texts apart although they have the same words: their signs, and which side of "over" a word is on.
+//! What sets two texts apart although they have the same words: their signs, their code, and which side of "over" a word is on.
 
 use std::collections::BTreeSet;
 
@@ -6,10 +6,30 @@ use super::statement::words;
 use crate::markdown::cues::{self, Cue};
 
 pub(super) fn is_contrast(a: &str, b: &str) -> bool {
-    a != b && (signs(a) != signs(b) || has_swapped_sides(a, b))
+    a != b && (signs(a) != signs(b) || has_other_literals(a, b) || has_swapped_sides(a, b))
 }
 
-/// The symbols that carry meaning: `❌`, `<`, `€`, the minus of `-18`, the end of `C++`, and flags such as `-D`.
+/// Paths and code count letter by letter: `./build` is not `/build`.
+fn has_other_literals(a: &str, b: &str) -> bool {
+    let has_own = |text: &str, other: &str| {
+        let mut literals = pieces(text).filter(|(piece, is_code)| *is_code || piece.contains('/'));
+        literals.any(|(literal, _)| pieces(other).all(|(piece, _)| piece != literal))
+    };
+    has_own(a, b) && has_own(b, a)
+}
+
+/// The words of a text as they are spelt, each with whether it stands in code.
+fn pieces(text: &str) -> impl Iterator<Item = (&str, bool)> {
+    let parts = text.split('`').zip([false, true].into_iter().cycle());
+    parts.flat_map(|(part, is_code)| {
+        let words = part.split(|c: char| c.is_whitespace() || cues::is_unspaced(c)).filter(|word| !word.is_empty());
+        words.map(move |word| {
+            (if is_code { word } else { word.trim_end_matches(['.', ',', ';', ')', '。', '，']) }, is_code)
+        })
+    })
+}
+
+/// The symbols that carry meaning: `❌`, `~~`, `<`, `€`, the minus of `-18`, the end of `C++`, and flags such as `-D`.
 fn signs(text: &str) -> BTreeSet<&str> {
     let mut signs = BTreeSet::new();
     for (at, character) in text.char_indices() {
@@ -20,6 +40,7 @@ fn signs(text: &str) -> BTreeSet<&str> {
         let letters = || after.bytes().take_while(u8::is_ascii_alphabetic).count();
         signs.extend(match character {
             '❌' | '✗' | '✘' | '✖' | '⛔' | '🚫' | '👎' => Some("❌"),
+            '~' if after.starts_with('~') => Some("~~"),
             '$' | '€' | '£' | '¥' | '₽' | '≠' | '≤' | '≥' => Some(itself),
             '<' | '>' if !before.ends_with(['-', '=']) && is_before_number() => Some(itself),
             '+' | '#' if before.ends_with(|c: char| c.is_ascii_alphabetic()) => Some(itself),

@@ -4,7 +4,7 @@ use chrono::NaiveDate;
 
 use super::context::cues_over;
 use super::statement::{weight, words};
-use super::traits::{lead_in, title_of};
+use super::traits::{lead_in, own_and_children, title_of};
 use super::{Context, Draft, placement, setting};
 use crate::markdown::cues::{self, Cue, Cues};
 use crate::markdown::dates::{self, Reading};
@@ -93,7 +93,7 @@ pub fn topics(entry: EntryRef) -> impl Iterator<Item = String> {
 
 /// A title without its time of day, date and ornaments.
 pub fn plain_title(title: &str) -> String {
-    let mut title = title.replace("**", "");
+    let mut title = syntax::without_checkbox(title).replace("**", "");
     for mention in dates::find(&title).into_iter().rev() {
         title.replace_range(mention.span, "");
     }
@@ -108,8 +108,11 @@ pub fn plain_title(title: &str) -> String {
         after_clock = is_clock(word) || is_zone;
         !after_clock && !matches!(*word, "()" | "[]")
     });
-    let is_ornament = |c: char| !c.is_alphanumeric() && !"()`\"#+.?".contains(c);
-    let title = words.collect::<Vec<_>>().join(" ").trim_matches(is_ornament).to_owned();
+    let is_ornament = |c: char| !c.is_alphanumeric() && !"()[]`\"#+.?".contains(c);
+    let joined = words.collect::<Vec<_>>().join(" ");
+    let title = joined.trim_matches(is_ornament);
+    let in_brackets = title.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    let title = in_brackets.filter(|inside| !inside.contains(']')).unwrap_or(title).to_owned();
     if title.contains(char::is_alphabetic) { title } else { String::new() }
 }
 
@@ -131,7 +134,7 @@ fn with_absolute_dates(text: &str, written: Option<NaiveDate>) -> String {
 }
 
 /// The text of an item with its later lines at the margin, ready to be indented anew.
-fn outdented(text: &str) -> String {
+pub(super) fn outdented(text: &str) -> String {
     let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
     let margin = text.lines().skip(1).filter(|line| !lines::is_blank(line)).map(indent).min().unwrap_or(0);
     let lines = text
@@ -143,13 +146,10 @@ fn outdented(text: &str) -> String {
 
 /// `block` with `suffix` at the end of its own text, before any children.
 fn with_suffix(block: &str, suffix: &str) -> String {
-    let own = lines::with_offsets(block).skip_while(|(_, line)| line.starts_with("<!--")).enumerate().take_while(
-        |(number, (_, line))| {
-            *number == 0 || !(lines::is_blank(line) || syntax::bullet(line).is_some() || syntax::fence(line).is_some())
-        },
-    );
-    let end = own.last().map_or(block.len(), |(_, (start, line))| start + line.trim_end().len());
-    format!("{}{suffix}{}", &block[..end], &block[end..])
+    let start =
+        lines::with_offsets(block).find(|(_, line)| !line.starts_with("<!--")).map_or(block.len(), |(at, _)| at);
+    let (own, children) = own_and_children(&block[start..]);
+    format!("{}{own}{suffix}{children}", &block[..start])
 }
 
 /// An entry unchanged, as far as the form of the file at `to` allows.

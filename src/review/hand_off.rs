@@ -28,10 +28,7 @@ fn steps(path: &str, edit: &Edit) -> Vec<String> {
     let under = |heading: &str| {
         if heading.is_empty() { String::new() } else { format!(", under \"{}\"", secrets::redact(heading)) }
     };
-    let under_anchor = |anchor: &Anchor| match anchor.outer.as_str() {
-        "" => under(&anchor.heading),
-        outer => under(&format!("{outer} › {}", anchor.heading)),
-    };
+    let under_anchor = |anchor: &Anchor| under(&anchor.section_name());
     match edit {
         Edit::Insert { section, text } => {
             let place = section
@@ -114,6 +111,18 @@ pub fn name_last_copies<'a>(edits: impl Iterator<Item = &'a mut Edit>, document:
         *anchor = document.anchor(anchor.scope, last);
         anchor.nth = anchor.nth.saturating_sub(*earlier_edits);
         *earlier_edits += 1;
+    }
+}
+
+/// Takes the entries that a file has already out of an insertion.
+pub fn drop_arrived_entries(edit: &mut Edit, document: &Document) {
+    let Edit::Insert { text, .. } = edit else { return };
+    let asked = Document::parse(text.clone(), document.form);
+    let blocks = (0..asked.entries.len()).map(|entry| asked.block(entry));
+    let (arrived, missing): (Vec<_>, Vec<_>) =
+        blocks.partition(|block| is_in_effect(&Edit::Insert { section: None, text: block.to_string() }, document));
+    if !arrived.is_empty() && !missing.is_empty() {
+        *text = missing.join("\n");
     }
 }
 

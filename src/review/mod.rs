@@ -21,6 +21,7 @@ mod proposal;
 mod queue;
 pub mod reflect;
 mod resolution;
+mod revision;
 mod setting;
 mod signals;
 mod statement;

@@ -1,7 +1,7 @@
 //! Where in a file, and in which file, a new entry belongs.
 
 use super::traits::{stem, title_of};
-use super::{Context, draft};
+use super::{Context, draft, setting};
 use crate::markdown::cues::{self, Cue, Cues};
 use crate::markdown::{Document, Form, Origin, syntax};
 use crate::search::terms;
@@ -9,6 +9,8 @@ use crate::workspace::{EntryRef, File, Role, templates};
 
 /// The section for entries that fit no other.
 const CATCH_ALL: &str = "Notes";
+/// Its name where "Notes" would lead to a subsection, which is about one matter.
+const OTHER_CATCH_ALL: &str = "Other notes";
 
 /// The title of the section that `text` fits best. None for a file without sections.
 pub fn best_section(context: &Context, path: &str, text: &str) -> Option<String> {
@@ -45,11 +47,15 @@ pub fn best_section(context: &Context, path: &str, text: &str) -> Option<String>
     }
     let mut fitting: Vec<usize> = (1..sections.len()).filter(|&at| fit[at] >= 0.06).collect();
     fitting.sort_by(|&a, &b| fit[b].total_cmp(&fit[a]));
-    let best = fitting.into_iter().find(|&at| takes_entries(file, at));
+    let is_open = |at: usize| takes_entries(file, at) && !setting::would_reverse(&file.document, at, text);
+    let best = fitting.into_iter().find(|&at| is_open(at));
     let is_tier = matches!(file.role(), Role::Now | Role::Active | Role::Reference);
     let kinds = if is_tier { kinds_of(text, file.role() == Role::Active) } else { Vec::new() };
-    let by_title = || section_by_title(&file.document, &kinds, |at| takes_entries(file, at));
-    Some(best.or_else(by_title).map_or(CATCH_ALL.into(), |at| file.document.section_name(at)))
+    let by_title = || section_by_title(&file.document, &kinds, is_open);
+    let is_subsection = |at: usize| !file.document.main_sections().contains(&at);
+    let catch_all =
+        || if file.document.section_titled(CATCH_ALL).is_some_and(is_subsection) { OTHER_CATCH_ALL } else { CATCH_ALL };
+    Some(best.or_else(by_title).map_or_else(|| catch_all().into(), |at| file.document.section_name(at)))
 }
 
 /// A file that doesn't exist yet will start as its template.

@@ -5,10 +5,8 @@ use std::cmp::Ordering;
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::{Caution, Claims, Context, Finding, Kind, Proposal, Source, State, cards, findings, keepers};
-use crate::markdown::{excerpt, secrets};
-use crate::search::terms;
-use crate::workspace::{Fingerprint, Role};
+use super::{Caution, Claims, Context, Finding, Proposal, Source, State, cards, findings, keepers};
+use crate::workspace::Fingerprint;
 
 #[derive(Clone, Debug)]
 pub struct Card {
@@ -148,45 +146,4 @@ fn relocated(context: &Context, proposal: &Proposal, state: State) -> Pending {
     };
     let is_stale = gone > 0 || proposal.all_changes().iter().any(is_lost);
     Pending { proposal, state, is_stale }
-}
-
-impl Proposal {
-    /// A word that a merge would remove from memory, since the copy that stays lacks it.
-    fn dropped_word(&self) -> Option<String> {
-        let staying = self.nearest.as_ref().map_or(self.text(), |keeper| &keeper.text);
-        let reworded = self.sources.iter().filter(|source| self.kind == Kind::Merge && source.text != staying);
-        let kept = std::cell::LazyCell::new(|| terms(&secrets::redact(staying)));
-        let is_dropped = |word: &&str| terms(word).iter().any(|term| !kept.contains(term));
-        let texts: Vec<_> = reworded.map(|source| secrets::redact(&source.text)).collect();
-        texts.iter().flat_map(|text| text.split_whitespace()).find(is_dropped).map(|word| excerpt(word, 30))
-    }
-
-    /// What about this proposal itself needs a look.
-    pub fn cautions(&self, context: &Context) -> Vec<Caution> {
-        let is_identity =
-            |path: &&str| context.layouts.classify(path).is_some_and(|file| file.role() == Role::Identity);
-        let changes = self.all_changes();
-        let written =
-            changes.iter().filter(|change| !matches!(change.as_edit(), Some(crate::markdown::Edit::Keep { .. })));
-        let mut sources = self.sources.iter().map(|source| &source.place.path);
-        let is_planted = self.kind != Kind::Repair
-            && !self.is_from_fit()
-            && (findings::looks_planted(self.text())
-                || self.sources.iter().any(|source| findings::looks_planted(&source.text)));
-        [
-            self.folded.map(Caution::Folded),
-            (self.kind == Kind::Promote && self.text().is_empty()).then_some(Caution::NothingSelected),
-            (self.kind == Kind::Remove).then_some(Caution::Deletes),
-            (self.kind == Kind::Update).then_some(Caution::Replaces),
-            self.dropped_word().map(Caution::DropsWord),
-            written.map(|change| change.path.as_str()).find(is_identity).map(|path| Caution::Identity(path.into())),
-            sources
-                .find(|path| context.upkeep.untrusted.contains(*path) && !self.is_from_fit())
-                .map(|path| Caution::Untrusted(path.clone())),
-            is_planted.then_some(Caution::Planted),
-        ]
-        .into_iter()
-        .flatten()
-        .collect()
-    }
 }

@@ -95,11 +95,24 @@ pub(super) fn ends_with_done(line: &str) -> bool {
     last_aside.is_some_and(|aside| cues::is_only(plain_title(aside).trim_end_matches([')', ' ']), Cue::Done))
 }
 
-/// The lead-in that an entry stands under. One that brings in a quotation or code reaches no further.
+/// The lead-in that an entry stands under. One that brings in quotations or code reaches no further than those.
 pub(super) fn lead_in(entry: EntryRef<'_>) -> Option<&str> {
-    let first = entry.file.entry(entry.lead_in? + 1);
-    let is_quotation = first.kind == EntryKind::Code || first.text().starts_with('>');
-    entry.lead_in_text().filter(|_| first == entry || !is_quotation)
+    const MOST_QUOTATIONS: usize = 50;
+    let first = entry.lead_in? + 1;
+    let is_quotation = |index: usize| {
+        let entry = entry.file.entry(index);
+        entry.kind == EntryKind::Code || entry.text().starts_with('>')
+    };
+    let reaches = !is_quotation(first) || (first..=entry.index).rev().take(MOST_QUOTATIONS).all(is_quotation);
+    entry.lead_in_text().filter(|_| reaches)
+}
+
+/// An entry's text in two: what it says itself, and its children, from the line end before them.
+pub(super) fn own_and_children(text: &str) -> (&str, &str) {
+    let starts_child =
+        |line: &str| lines::is_blank(line) || syntax::bullet(line).is_some() || syntax::fence(line).is_some();
+    let end = lines::with_offsets(text).skip(1).find(|(_, line)| starts_child(line)).map_or(text.len(), |(at, _)| at);
+    text.split_at(text[..end].trim_end().len())
 }
 
 pub(super) fn says_done(text: &str) -> bool {

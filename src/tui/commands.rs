@@ -2,11 +2,13 @@
 
 use super::action::{Action, View};
 use super::app::{App, Ending};
+use super::deciding::Step;
 use super::overlays::{AsCard, Choice, Editor, Pager, Picker};
 use super::worker::Wait;
 use crate::engine::{Engine, RecordKind};
 use crate::error::Result;
 use crate::markdown::{plural, syntax};
+use crate::review::State;
 use crate::runtime::Runtime;
 use crate::workspace::{LayoutName, Place, Role};
 
@@ -90,16 +92,26 @@ impl App {
     /// Asks for a text, has `add` write it, and goes to its place. Until then it is a card for `draft_path`.
     fn ask(&mut self, title: &str, draft_path: Option<String>, add: fn(&Engine, &str) -> Result<Place>) {
         self.notice = self.engine.first_run_warning("memory/");
-        let as_card = draft_path.map(|path| -> AsCard { Box::new(move |app, text| app.adding(text, &path, None)) });
+        let as_card =
+            draft_path.clone().map(|path| -> AsCard { Box::new(move |app, text| app.adding(text, &path, None)) });
         let editor = Editor::asking(title, as_card, move |app, text| {
-            app.request(
-                Wait::ForReading,
-                move |engine| add(engine, &text),
-                |app, place| {
+            let draft = draft_path.and_then(|path| app.adding(&text, &path, None));
+            let done = move |app: &mut App, added: Result<Place>| match added {
+                Ok(place) => {
+                    // Only what could wait as a card is a plain append. The rest are operations.
+                    match draft {
+                        Some(_) => app.steps.push(Step::Appended(place.path.clone())),
+                        None => app.steps.clear(),
+                    }
                     app.say(format!("Added to {}.", place.path));
                     app.tiers.wanted = Some(place);
-                },
-            );
+                }
+                Err(error) => {
+                    app.record(draft.into_iter().map(|draft| (draft, State::Open)).collect());
+                    app.report(&error);
+                }
+            };
+            app.request(Wait::ForReading, move |engine| Ok(add(engine, &text)), done);
         });
         self.overlay = Some(editor.into());
     }
@@ -148,7 +160,14 @@ impl App {
                 let has_work = !plan.paths(&app.engine).is_empty();
                 let purge = move |app: &mut App| {
                     let plan = plan.clone();
-                    app.request(Wait::ForReading, move |engine| engine.purge(&plan), |app, ()| app.say("Purged."));
+                    app.request(
+                        Wait::ForReading,
+                        move |engine| engine.purge(&plan),
+                        |app, ()| {
+                            app.history.forget_diff();
+                            app.say("Purged.");
+                        },
+                    );
                 };
                 app.overlay =
                     Some(if has_work { pager.offer("y", "purge; this can't be undone", purge) } else { pager }.into());

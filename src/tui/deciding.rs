@@ -14,6 +14,8 @@ pub enum Step {
     /// The cards as they were. One that didn't exist is `Withdrawn`.
     Cards(Vec<(Proposal, State)>),
     Finding(Finding),
+    /// A line was added to this file, for good. Without this step, an older one would be taken back in its place.
+    Appended(String),
 }
 
 impl App {
@@ -146,13 +148,16 @@ impl App {
         match self.steps.pop() {
             None if self.history.is_blank() => self.say("There is nothing to take back."),
             None => self.preview_undo(None),
+            Some(Step::Appended(path)) => self.say(format!("A line that was added to {path} can't be taken back.")),
             Some(Step::Finding(finding)) => {
                 self.say("The finding is back.");
+                let id = finding.id.clone();
                 self.request(
                     Wait::ForReading,
                     |engine| engine.decide_findings(&[finding], State::Withdrawn),
                     |_, ()| {},
                 );
+                self.after_reading(move |app| app.select_finding(|finding| finding.id == id));
             }
             Some(Step::Cards(cards)) => {
                 let Some((first, _)) = cards.first().cloned() else { return };
@@ -162,9 +167,21 @@ impl App {
                     format!("Took back {}.", plural(cards.len(), "decision"))
                 });
                 self.record(cards);
-                self.select_card(&first.id);
-                self.select_note(&first);
+                self.return_to(&first);
             }
+        }
+    }
+
+    /// Puts the cursors back on what a card is about, wherever that stands by now.
+    fn return_to(&mut self, card: &Proposal) {
+        self.select_card(&card.id);
+        self.select_finding(|finding| finding.card.as_ref() == Some(&card.id));
+        let (Some(look), Some(source)) = (self.look.clone(), card.sources.first()) else { return };
+        let entry = source.anchor.as_ref().and_then(|anchor| look.context().entry(&source.place.path, anchor));
+        let Some(entry) = entry else { return };
+        self.select_note(entry);
+        if let Some(reader) = self.tiers.reader.as_mut().filter(|reader| reader.file.path == entry.path()) {
+            reader.go_to_line(entry.line);
         }
     }
 }

@@ -237,7 +237,9 @@ impl Keymap {
 
     /// The key for an action, or else the way to it through the palette.
     pub fn label(&self, action: Action) -> String {
-        let binding = self.0.iter().find(|binding| binding.action == action);
+        // One that works in every view comes first.
+        let binding =
+            self.0.iter().filter(|binding| binding.action == action).min_by_key(|binding| !binding.views.is_empty());
         binding.map_or_else(String::new, |binding| {
             binding.keys.first().map_or_else(|| format!(">{}", binding.name), |key| key_label(key))
         })

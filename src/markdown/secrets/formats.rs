@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::look_alikes::{is_placeholder, reads_as_words};
 use super::{SAMPLE, run, start_of};
+use crate::markdown::lines;
 
 fn is_key_char(c: char) -> bool {
     c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.')
@@ -48,6 +49,7 @@ pub fn password_after_flag(rest: &str, flags: &[&str]) -> Option<Range<usize>> {
 /// The lines between `BEGIN` and `END`. Those of a key that was cut off end with their paragraph.
 pub fn private_key(before: &str, rest: &str) -> Option<Range<usize>> {
     const LONGEST: usize = 16 << 10;
+    const HEADERS: [&str; 4] = ["Proc-Type:", "DEK-Info:", "Version:", "Comment:"];
     if !before[before.floor_char_boundary(before.len().saturating_sub(24))..].contains("BEGIN") {
         return None;
     }
@@ -55,7 +57,11 @@ pub fn private_key(before: &str, rest: &str) -> Option<Range<usize>> {
     let body = if rest[up_to_mark.len()..].starts_with("-----END") {
         up_to_mark
     } else {
-        up_to_mark.split("\n\n").next()?.split("\r\n\r\n").next()?
+        let is_preamble =
+            |line: &&str| lines::is_blank(line) || HEADERS.iter().any(|name| line.trim().starts_with(name));
+        let preamble: usize = lines::split(up_to_mark).take_while(is_preamble).map(str::len).sum();
+        let paragraph = lines::split(&up_to_mark[preamble..]).take_while(|line| !lines::is_blank(line));
+        &up_to_mark[..preamble + paragraph.map(str::len).sum::<usize>()]
     };
     let start = body.len() - body.trim_start().len();
     let body = body.trim();

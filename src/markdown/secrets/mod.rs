@@ -12,6 +12,7 @@ use super::lines;
 
 pub const MASK: &str = "••••••••";
 pub const REDACTED: &str = "[REDACTED]";
+const PRIVATE_KEY: &str = "a private key";
 
 /// A value is judged by this many of its first bytes, so that a line of triggers doesn't take quadratic time.
 const SAMPLE: usize = 128;
@@ -20,6 +21,24 @@ const SAMPLE: usize = 128;
 pub struct Secret {
     pub span: Range<usize>,
     pub kind: &'static str,
+}
+
+impl Secret {
+    /// The part of `text` by which it is known again: a private key needs the marks around it.
+    pub fn with_marks(&self, text: &str) -> Range<usize> {
+        if self.kind != PRIVATE_KEY {
+            return self.span.clone();
+        }
+        let (above, below) = (text[..self.span.start].trim_end(), text[self.span.end..].trim_start());
+        let end = if below.starts_with("-----END") { text.len() - below.len() + 1 } else { self.span.end };
+        above.trim_end_matches('-').len()..end
+    }
+}
+
+/// Where the private keys stand, from the line of their opening mark to that of their closing one.
+pub fn private_keys(text: &str) -> Vec<Range<usize>> {
+    let secrets = if text.contains("PRIVATE KEY") { find(text) } else { Vec::new() };
+    secrets.iter().filter(|secret| secret.kind == PRIVATE_KEY).map(|key| key.with_marks(text)).collect()
 }
 
 /// The secrets in `text`, in order and without overlap.

@@ -65,7 +65,7 @@ const TRIGGERS: &[(&[&str], Shape, &str)] = &[
     (&["curl "], Shape::Command(&["-u ", "--user "]), "a password"),
     (&["://"], Shape::Address, "a password in an address"),
     (&[":AA"], Shape::Telegram, "a Telegram token"),
-    (&["PRIVATE KEY-----", "PRIVATE KEY BLOCK-----"], Shape::PrivateKey, "a private key"),
+    (&["PRIVATE KEY-----", "PRIVATE KEY BLOCK-----"], Shape::PrivateKey, super::PRIVATE_KEY),
 ];
 
 pub struct Trigger {

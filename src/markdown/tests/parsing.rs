@@ -79,3 +79,12 @@ fn worst_cases_parse() {
     assert_eq!(markdown(&many("# a\n")).sections.len(), 100_001);
     assert_eq!(markdown(&format!("# {}", many("word "))).sections[1].title, "word ".repeat(102).trim_end());
 }
+
+#[test]
+fn front_matter_values_go_on_over_indented_lines() {
+    for value in ["Deploy notes", "\"Deploy notes\"", ">\n  Deploy notes", "|-\n  Deploy\n  notes", "Deploy\n  notes"] {
+        let document = Document::parse(format!("---\ndescription: {value}\nname: x\n---\n"), Form::Markdown);
+        let words: Vec<&str> = document.front_matter("description").unwrap().split_whitespace().collect();
+        assert_eq!(words, ["Deploy", "notes"], "{value}");
+    }
+}

@@ -25,8 +25,8 @@ const YEARLESS_DAYS: i64 = 120;
 pub fn passed_deadline(entry: EntryRef, today: NaiveDate) -> Option<NaiveDate> {
     let text = entry.text();
     let cues = Cues::of(text);
-    // An open task is overdue, not over. A rule, a lesson or a yearly date only mentions its deadline.
-    let lasts = cues.any(&[Cue::Recurring, Cue::Cause])
+    // An open matter is overdue, not over. A rule, a lesson or a yearly date only mentions its deadline.
+    let lasts = cues.any(&[Cue::Recurring, Cue::Cause, Cue::Open])
         || (cues.has(Cue::Lesson) && cues.has(Cue::Past))
         || (cues.has(Cue::Rule) && cues.has(Cue::Negation));
     if !cues.has(Cue::Deadline)

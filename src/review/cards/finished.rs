@@ -1,10 +1,12 @@
 //! Finished tasks and projects go to the archive.
 
-use crate::markdown::cues::Cue;
+use crate::markdown::cues::{Cue, Cues};
 use crate::markdown::{Edit, syntax};
 use crate::review::context::cues_over;
 use crate::review::proposal::rank;
-use crate::review::traits::{ends_with_done, has_open_task, is_finished, is_standing, says_done, status};
+use crate::review::traits::{
+    ends_with_done, has_open_task, is_finished, is_standing, own_and_children, says_done, status,
+};
 use crate::review::{Change, Context, Draft, Kind, Proposal, Source, draft};
 use crate::workspace::{File, Role};
 
@@ -14,6 +16,7 @@ pub fn tasks<'a>(context: &'a Context) -> impl Iterator<Item = Proposal> + 'a {
         // A project's status line goes with its project, or not at all.
         .filter(|entry| status([*entry].into_iter()).is_none())
         .filter(|entry| is_finished(*entry) && !cues_over(*entry).any(&[Cue::Workflow, Cue::Rule]))
+        .filter(|entry| !Cues::of(own_and_children(entry.text()).1).has(Cue::Rule))
         .map(|entry| {
             Proposal::moving(Kind::Archive, entry, draft::archived(context, entry), "This task is finished.")
                 .ranked(rank::MIGRATION)

@@ -6,15 +6,16 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::merge::owner;
-use crate::markdown::cues::{self, Cue};
+use crate::markdown::cues::Cue;
 use crate::markdown::{Edit, EntryKind, syntax};
 use crate::review::comparison::Difference;
 use crate::review::finding::Found;
 use crate::review::keepers::Scored;
 use crate::review::proposal::rank;
+use crate::review::revision::Revision;
 use crate::review::statement::{Statement, without_stamp, words};
-use crate::review::traits::title_of;
-use crate::review::{Change, Code, Context, Draft, Finding, Kind, Proposal, Source, draft};
+use crate::review::traits::{own_and_children, title_of};
+use crate::review::{Change, Code, Context, Draft, Finding, Kind, Proposal, Source, draft, setting};
 use crate::search::Match;
 use crate::workspace::{EntryRef, Fingerprint, Role};
 
@@ -56,13 +57,13 @@ fn overturned_by_log(context: &Context, newer: &Scored) -> Option<(usize, Differ
         around.extend(context.curated().corpus.nearest(&format!("{heading} {}", newer.entry.text()), 4));
     }
     only_overturned(context, &around, &newer.statement, &words(&heading))
+        .filter(|_| !setting::is_hypothetical(newer.entry))
 }
 
-/// A long entry says more than a newer line can replace.
+/// A long entry says more than a newer line can replace. Its children don't count, since they stay.
 fn is_one_fact(entry: EntryRef) -> bool {
-    !matches!(entry.kind, EntryKind::Code | EntryKind::Table)
-        && entry.text().len() < 600
-        && entry.text().lines().count() <= 2
+    let (own, _) = own_and_children(entry.text());
+    !matches!(entry.kind, EntryKind::Code | EntryKind::Table) && own.len() < 600 && own.lines().count() <= 2
 }
 
 fn can_be_outdated(entry: EntryRef) -> bool {
@@ -86,15 +87,19 @@ fn only_overturned(
     let curated = context.curated();
     let close = around.iter().map(|found| found.index).filter(|&index| can_be_outdated(curated.entries[index]));
     let mut overturned = close.filter_map(|index| {
-        let (old, owner) = (curated.statement(index), owner_words(curated.entries[index]));
+        let (entry, owner) = (curated.entries[index], owner_words(curated.entries[index]));
+        let (own, children) = own_and_children(entry.text());
+        let of_parent = (!children.is_empty()).then(|| Statement::of(own));
+        let old = of_parent.as_ref().unwrap_or_else(|| curated.statement(index));
         let is_named = owner.iter().any(|word| newer.subject.contains(word) || heading.contains(word));
         // "Port: 8443" means something only under its heading.
         if !owner.is_empty() && !is_named && old.length() <= 3.0 {
             return None;
         }
-        let mut setting = heading.to_vec();
-        setting.extend(owner.into_iter().filter(|_| is_named));
-        Some((index, old.overturned_by(newer, &setting)?))
+        let mut around = heading.to_vec();
+        around.extend(owner.into_iter().filter(|_| is_named));
+        let difference = old.overturned_by(newer, &around)?;
+        (!setting::is_hypothetical(entry)).then_some((index, difference))
     });
     let first = overturned.next()?;
     overturned.all(|(other, _)| curated.statement(other).is_said_by(curated.statement(first.0))).then_some(first)
@@ -116,7 +121,7 @@ fn within_curated(context: &Context, index: usize) -> Option<Found> {
     // Lines that start with their dates are a diary: each was true on its day.
     let is_diary =
         [old, newer].iter().all(|entry| entry.own_date().is_some() && without_stamp(entry.text()) == entry.text());
-    if !announces(statement) && (is_diary || owner(old) != owner(newer)) {
+    if setting::is_hypothetical(newer) || (!announces(statement) && (is_diary || owner(old) != owner(newer))) {
         return None;
     }
     let is_newer = match (old.date(), newer.date()) {
@@ -166,65 +171,15 @@ fn update(context: &Context, old: EntryRef, newer: EntryRef, difference: &Differ
     let mut proposal = Proposal::about(Kind::Update, old, newer.text(), reason).ranked(rank::UPDATE);
     proposal.sources.push(Source::of(newer));
     let replacing = |text| Some(Draft::replacing(old.path(), old.anchor(), text));
-    let amended = amended(context, old, newer, difference);
-    if newer.file.is_raw_record() {
-        proposal.draft = replacing(amended.unwrap_or_else(|| reworded(context, old, newer)));
-    } else if old.path() == newer.path() {
-        // One entry is left, so that no duplicate comes of it.
-        let says_more = Statement::of(old.text()).length() > Statement::of(newer.text()).length();
-        match amended.filter(|_| says_more) {
-            Some(text) => (proposal.draft, proposal.changes) = (replacing(text), vec![Change::remove(newer)]),
-            None => {
-                let keep = Change::edit(newer.path(), Edit::Keep { anchor: newer.anchor() });
-                proposal.changes = vec![Change::remove(old), keep];
-            }
-        }
+    let revision = Revision::of(context, old, newer, difference);
+    // Within a file, one entry is left, so that no duplicate comes of it.
+    if old.path() != newer.path() {
+        proposal.draft = replacing(revision.text);
+    } else if revision.keeps_more {
+        (proposal.draft, proposal.changes) = (replacing(revision.text), vec![Change::remove(newer)]);
     } else {
-        proposal.draft = replacing(amended.unwrap_or_else(|| draft::carried(context, newer, old.path())));
+        let keep = Change::edit(newer.path(), Edit::Keep { anchor: newer.anchor() });
+        proposal.changes = vec![Change::remove(old), keep];
     }
     finding.fixed_by(proposal)
-}
-
-/// The newer entry, with its heading only if it doesn't name its subject itself.
-fn reworded(context: &Context, old: EntryRef, newer: EntryRef) -> String {
-    let names_subject = words(old.text()).first().is_some_and(|first| words(newer.text()).contains(first));
-    if names_subject {
-        draft::without_topic(context, newer, old.path())
-    } else {
-        draft::promoted(context, newer, old.path())
-    }
-}
-
-/// The old entry with the new value in it, so that all else that it says stays.
-fn amended(context: &Context, old: EntryRef, newer: EntryRef, difference: &Difference) -> Option<String> {
-    let Difference::Value { old: was, new } = difference else { return None };
-    let (before, after) = (Statement::of(old.text()), Statement::of(newer.text()));
-    let text = without_stamp(syntax::without_checkbox(old.text()));
-    let is_only_change = after.values().filter(|value| !before.has_value(value)).count() == 1;
-    let is_plain = text.matches(was.as_str()).count() == 1 && newer.text().contains(new.as_str());
-    let starts_with_date = old.own_date().is_some() && text == old.text();
-    // "14:00 UTC" mustn't become "16:00 UTC" where the log says "16:00 CET".
-    let unit = |text: &str, value: &str| {
-        let word = text.split_once(value)?.1.split_whitespace().next()?.trim_matches(|c: char| !c.is_alphabetic());
-        (word.len() > 1 && word.chars().all(|c| c.is_ascii_uppercase())).then(|| cues::fold(word))
-    };
-    let keeps_unit = unit(newer.text(), new).is_none_or(|new_unit| unit(text, was) == Some(new_unit));
-    let keeps_currency = newer.text().matches(['€', '$', '£', '¥', '₽']).all(|sign| text.contains(sign));
-    let has_secret = !crate::markdown::secrets::find(newer.text()).is_empty();
-    let stamp = newer.date().map(|day| format!(" ({day})")).unwrap_or_default();
-    (is_only_change
-        && is_plain
-        && keeps_unit
-        && keeps_currency
-        && !is_step(newer.text(), new)
-        && !starts_with_date
-        && !has_secret)
-        .then(|| context.as_entry(old.path(), &format!("{}{stamp}", text.replacen(was, new, 1))))
-}
-
-/// "Went up by €50" doesn't make it €50.
-fn is_step(text: &str, value: &str) -> bool {
-    let before = cues::fold(text.split_once(value).map_or("", |(before, _)| before));
-    let end = before.trim_end_matches(|c: char| !c.is_alphanumeric()).len();
-    !value.contains(':') && cues::spans(&before, Cue::Step).iter().any(|word| word.end == end)
 }

@@ -13,9 +13,9 @@ pub fn in_file(file: &File, loads_at_start: bool) -> Vec<Found> {
     // OPS.md is meant to hold credentials.
     let is_meant = file.name().eq_ignore_ascii_case("OPS.md");
     let report = |secret: secrets::Secret| {
-        let (mut first, last) = file.document.lines_of(&secret.span);
-        let line = first;
-        // A private key's block is known by the line above it.
+        let line = file.document.line_at(secret.span.start);
+        let (mut first, last) = file.document.lines_of(&secret.with_marks(file.text()));
+        // A value can be known by a label on the line above it.
         if secrets::find(&file.text()[file.document.span_of_lines(first, last)]).is_empty() {
             first = first.saturating_sub(1).max(1);
         }

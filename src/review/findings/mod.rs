@@ -2,6 +2,7 @@
 
 mod bad_dates;
 mod broken_links;
+mod called_off;
 mod corrupt;
 mod leaks;
 mod missing;
@@ -25,6 +26,7 @@ pub fn all(context: &Context) -> (Vec<Finding>, Vec<Proposal>) {
     found.extend(corrupt::unreadable(context).chain(bad_dates::in_names(context)).chain(broken_links::all(context)));
     found.extend(missing::files(context).into_iter().chain(registry::mismatches(context)));
     found.extend(shrunk::files(context).chain(shrunk::overwritten(context)).chain(upkeep::all(context)));
+    found.extend(called_off::lost_entries(context));
     let (findings, proposals): (Vec<_>, Vec<_>) = found.into_iter().unzip();
     (findings, proposals.into_iter().flatten().collect())
 }

@@ -75,7 +75,8 @@ fn spaced_words(text: &str) -> String {
 
 /// The edit that lists a file in an index, as a row if the index is a table.
 pub fn listing(index: Option<&File>, title: &str, target: &str, note: &str) -> Edit {
-    let link = format!("[{}]({target})", secrets::redact(title).replace(['[', ']', '|'], ""));
+    let title = secrets::redact(title).replace(['[', ']', '|'], "");
+    let link = format!("[{}]({target})", title.split_whitespace().collect::<Vec<_>>().join(" "));
     let is_of_topics = index.is_some_and(|index| index.role() == Role::Memory);
     // MEMORY.md can have tables that list no files.
     let is_listing =

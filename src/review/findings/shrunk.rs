@@ -2,10 +2,12 @@
 
 use foldhash::HashSet;
 
-use crate::markdown::{Document, Edit, Form, Origin, diff, lines, plural};
+use super::registry;
+use crate::markdown::{Document, Edit, Form, Origin, diff, lines, plural, splice};
 use crate::review::finding::Found;
 use crate::review::proposal::rank;
-use crate::review::{Change, Code, Context, Finding, Held, Kind, Proposal, Source, State};
+use crate::review::{Change, Code, Context, Finding, Held, Kind, Proposal, Source, State, hand_off};
+use crate::runtime::is_guarded;
 use crate::workspace::Role;
 
 const TOO_MUCH: f64 = 0.3;
@@ -18,7 +20,7 @@ fn shrunk(context: &Context, held: &Held) -> Option<Found> {
     let listed = context.layouts.classify(&held.path)?;
     let now = context.file(&held.path).map_or("", |file| file.text());
     let form = if context.setup.keeps_records(&held.path) { Form::Records } else { Form::Markdown };
-    let old = Document::parse(held.text.clone(), form);
+    let old = without_handed_off(context, &held.path, Document::parse(held.text.clone(), form));
     // What was moved to another file isn't lost, and a runtime may drop what it wrote itself.
     let elsewhere =
         context.files.iter().filter(|file| file.path == held.path || !file.is_raw_record() || listed.is_log());
@@ -31,11 +33,11 @@ fn shrunk(context: &Context, held: &Held) -> Option<Found> {
     };
     let gone: Vec<usize> = (0..old.entries.len()).filter(is_gone).collect();
     let lost: usize = gone.iter().map(|&at| old.entries[at].span.len()).sum();
-    let share = lost as f64 / held.text.len().max(1) as f64;
-    let is_smaller = now.len() as f64 <= held.text.len() as f64 * (1.0 - TOO_MUCH);
+    let share = lost as f64 / old.text.len().max(1) as f64;
+    let is_smaller = now.len() as f64 <= old.text.len() as f64 * (1.0 - TOO_MUCH);
     // A log only grows, so there any loss beyond a corrected line counts.
     let is_loss = if listed.is_log() {
-        share >= TOO_MUCH || gone.len() > diff::gained(&held.text, now).len()
+        share >= TOO_MUCH || gone.len() > diff::gained(&old.text, now).len()
     } else {
         is_smaller && share >= TOO_MUCH / 2.0
     };
@@ -56,13 +58,29 @@ fn shrunk(context: &Context, held: &Held) -> Option<Found> {
         &format!("Restore {}", listed.name()),
         format!("{message}. {effect}"),
     );
-    let to = with_lost_lines(&held.text, now, form);
+    let to = with_lost_lines(&old.text, now, form);
     let restore = Proposal { sources: vec![Source::whole_file(&held.path)], ..proposal }
         .with_change(Change::edit(&held.path, Edit::Rewrite { from: now.into(), to }))
         .ranked(rank::RESTORE);
     let finding =
         Finding::new(Code::Shrunk, &held.path, 1, &held.text, message, "Restore it, or dismiss this if it was meant.");
     Some(finding.critical_if(listed.role() == Role::Memory).fixed_by(restore))
+}
+
+/// An earlier version of a file, after the changes that the agent was asked for and has made. Those are no loss.
+fn without_handed_off(context: &Context, path: &str, old: Document) -> Document {
+    let Some(now) = context.file(path).filter(|_| is_guarded(path)) else { return old };
+    let cards = [State::HandedOff, State::Applied].into_iter().flat_map(|state| context.ledger.proposals(state));
+    let changes = cards.flat_map(|card| &card.changes).filter(|change| change.path == path);
+    let is_made = |edit: &&Edit| {
+        edit.anchor().is_some_and(|anchor| old.resolve(anchor).is_some()) && hand_off::is_in_effect(edit, &now.document)
+    };
+    let made: Vec<&Edit> =
+        changes.filter_map(Change::as_edit).filter(|edit| !matches!(edit, Edit::Keep { .. })).filter(is_made).collect();
+    match splice(&old, &made) {
+        Ok(text) if !made.is_empty() => Document::parse(text, old.form),
+        _ => old,
+    }
 }
 
 /// Every line of both versions, the old ones in their old places.
@@ -91,6 +109,16 @@ pub fn overwritten<'a>(context: &'a Context) -> impl Iterator<Item = Found> + 'a
         let path = &lost.changes.first()?.path;
         // The card that restores the whole file brings this change back too.
         if context.upkeep.held.iter().any(|held| held.path == *path && shrunk(context, held).is_some()) {
+            return None;
+        }
+        // The registry's own cards list a file again, and in the index's present form.
+        let only_lists = |change: &Change| {
+            let Some(Edit::Rewrite { from, to }) = change.as_edit() else { return false };
+            diff::gained(to, from).is_empty() && diff::gained(from, to).iter().all(|line| line.contains(".md)"))
+        };
+        if context.file(path).is_some_and(|file| registry::is_index(context, file))
+            && lost.changes.iter().all(only_lists)
+        {
             return None;
         }
         let message = format!("\"{}\" was written to {path}, and then overwritten", lost.title);

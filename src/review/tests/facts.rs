@@ -12,6 +12,7 @@ fn changed_values() {
         |(old, newer)| !updates(old, newer).is_empty(),
         &[
             ("Backups run at 14:00 UTC", "backup now runs at 16:00"),
+            ("Backups run at 14:00 UTC", "## Today\n- Backups now run at 16:00"),
             ("Backups run at 14:00 UTC", "Decided: backups run at 16:00 UTC"),
             ("Backups run at 14:00 UTC", "Moved the backup from 14:00 to 16:00 because it clashed with the import"),
             ("Nightly backup runs at 02:00 UTC", "Backup time changed to 04:30 UTC"),
@@ -49,6 +50,9 @@ fn changed_values() {
         ],
         &[
             ("Backups run at 14:00 UTC", "Backup ran at 14:03 today"),
+            ("The upload limit is 20 MB", "## Rejected proposals\n- The upload limit is now 50 MB"),
+            ("The upload limit is 20 MB", "## Ideas\n- The upload limit is now 50 MB"),
+            ("## Outdated\n- The upload limit is 20 MB", "The upload limit is now 50 MB"),
             ("Backups run at 14:00 UTC", "Should we move backups to 16:00?"),
             ("Backups run at 14:00 UTC", "Maybe backups now run better at 16:00"),
             ("Backups run at 14:00 UTC", "Backups run at 2pm UTC"),
@@ -121,6 +125,52 @@ fn an_update_keeps_what_else_the_entry_says() {
     let cards = updates("Backups run at 14:00 UTC and go to the vault (2026-01-05)", "backup now runs at 16:00");
     assert_eq!(cards[0].text(), "- Backups run at 16:00 UTC and go to the vault (2026-04-19)");
     assert_eq!(cards[0].reason, "memory/2026-04-19.md:1 says 16:00 where MEMORY.md:1 (2026-01-05) says 14:00.");
+}
+
+#[test]
+fn an_update_keeps_other_sentences_and_children() {
+    let children = "\n  - Never skip the checksum\n  - They go to the vault";
+    for (old, newer, revised) in [
+        (
+            "The rate limit is 100 a minute. Ask Ines first. The contract ends in 2028.".to_owned(),
+            "The rate limit is now 200 a minute",
+            "- The rate limit is 200 a minute. Ask Ines first. The contract ends in 2028. (2026-04-19)".to_owned(),
+        ),
+        (
+            "Ask Ines first. The desk is open 08:00-17:00.".to_owned(),
+            "The desk is now open until 19:00",
+            "- Ask Ines first. The desk is now open until 19:00. (2026-04-19)".to_owned(),
+        ),
+        (
+            format!("Backups run at 14:00 UTC (2026-03-01){children}"),
+            "Backups now run at 16:00",
+            format!("- Backups run at 16:00 UTC (2026-04-19){children}"),
+        ),
+    ] {
+        let drafts: Vec<String> = updates(&old, newer).iter().map(|card| card.text().to_owned()).collect();
+        assert_eq!(drafts, [revised]);
+    }
+}
+
+#[test]
+fn a_merge_across_two_subjects_needs_a_look() {
+    check(
+        |(first, second)| {
+            let line = "- Deploys need approval from Mara";
+            let cards =
+                cards(Kind::Merge, &[("MEMORY.md", &format!("# M\n## {first}\n{line}\n## {second}\n{line}\n"))]);
+            cards.iter().any(|card| card.cautions.is_empty())
+        },
+        &[("Servers", "Team"), ("Staging", "Notes"), ("Deploys", "Staging"), ("Part 1", "Part 2"), ("工具", "团队")],
+        &[
+            ("Staging", "Production"),
+            ("Mara", "Tom"),
+            ("Project Shop", "Project Blog"),
+            ("Server 1", "Server 2"),
+            ("Shop\n### Notes", "Blog\n### Notes"),
+            ("商店", "博客"),
+        ],
+    );
 }
 
 #[test]
@@ -199,6 +249,9 @@ fn duplicates() {
             ("The shop opens its side door at noon in summer", "The shop opens its side door at noon in winter"),
             ("Ask Ann before deleting files", "Ask Ann after deleting files"),
             ("Status: active", "Status: active"),
+            ("~~The office is closed on Mondays~~", "The office is closed on Mondays"),
+            ("Clean up with `rm -rf ./build`", "Clean up with `rm -rf /build`"),
+            ("The config is in /etc/App/conf", "The config is in /etc/app/conf"),
             ("✅ Send invoices without asking", "❌ Send invoices without asking"),
             ("Ann prefers tea over coffee", "Ann prefers coffee over tea"),
             ("Copy the photos from the laptop to the NAS", "Copy the photos from the NAS to the laptop"),
@@ -275,6 +328,7 @@ fn passed_deadlines() {
         ],
         &[
             "claim by Apr 27",
+            "Passport expired 2026-04-01, not renewed yet",
             "claim by Apr 20",
             "Renew the lease by Dec 15",
             "[ ] File the claim by Apr 17",

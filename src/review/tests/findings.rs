@@ -90,8 +90,15 @@ fn bad_dates() {
 fn broken_links() {
     check(
         |text| has_finding(Code::BrokenLink, &[("MEMORY.md", text), ("memory/заметки.md", "- a\n")]),
-        &["[runbook](memory/restore.md)", "[手順](手順.md)"],
-        &["[notes](memory/заметки.md#top)", "[[reply_to_current]]", "[site](https://example.com/a.md)", "`[a](b.md)`"],
+        &["[runbook](memory/restore.md)", "[手順](手順.md)", "[runbook][r]\n\n[r]: ./restore.md"],
+        &[
+            "[notes](memory/заметки.md#top)",
+            "[n]: memory/заметки.md",
+            "[TODO]: later",
+            "[[reply_to_current]]",
+            "[site](https://example.com/a.md)",
+            "`[a](b.md)`",
+        ],
     );
 }
 

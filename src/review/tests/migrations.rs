@@ -24,6 +24,7 @@ fn finished_tasks() {
         ],
         &[
             "[ ] Order envelopes",
+            "[x] Renew the certificate\n  - Never use the wildcard for the shop",
             "[x] Move house\n  - [ ] Tell the bank",
             "~~Order envelopes~~ still waiting for the price",
             "~~Meet on Monday~~ moved to Friday",

@@ -260,3 +260,35 @@ fn of_two_entries_that_repeat_or_overturn_each_other_one_is_preselected() {
         assert_eq!(cards.iter().flat_map(|card| &card.sources).count(), 1, "{later}");
     }
 }
+
+#[test]
+fn nothing_lands_under_a_heading_that_would_reverse_it() {
+    let section = |heading: &str, log: &str| {
+        let memory =
+            format!("# M\n## {heading}\n- Deploy the shop on Friday\n## People\n### Notes\n- Ann has the key\n");
+        card_of(&memory, log).draft.as_ref().unwrap().section.clone().unwrap()
+    };
+    for heading in ["Never do this", "Avoid", "Rejected ideas", "Things that did not work", "Veraltet", "不要做"] {
+        assert_eq!(section(heading, "Always deploy the shop with a smoke test"), "Other notes", "{heading}");
+    }
+    assert_eq!(section("Never do this", "Never deploy the shop at night"), "Never do this");
+    assert_eq!(section("Outdated", "Never deploy the shop at night"), "Other notes");
+}
+
+#[test]
+fn a_prohibition_reaches_each_of_its_points_and_no_further() {
+    let fences = "Never run these:\n\n```\nmake reset\n```\n\n```\nmake nuke\n```\n";
+    assert!(draft_of(fences).starts_with("- Never run these (2026-04-19):\n"));
+    let flags = "- Do not use these flags:\n- `--hard`\n- `--force`\n";
+    assert_eq!(draft_of(flags), "- Do not use these flags: `--force` (2026-04-19)");
+    for before in [fences, flags] {
+        assert_eq!(draft_of(&format!("{before}- Ann likes tea\n")), "- Ann likes tea (2026-04-19)");
+    }
+}
+
+#[test]
+fn brackets_in_a_heading_stay_in_pairs() {
+    for (heading, topic) in [("[Shop] Deploy", "[Shop] Deploy"), ("Shop [v2]", "Shop [v2]"), ("[Shop]", "Shop")] {
+        assert_eq!(draft_of(&format!("## {heading}\n- Save twice\n")), format!("- {topic}: Save twice (2026-04-19)"));
+    }
+}

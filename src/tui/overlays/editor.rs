@@ -103,13 +103,10 @@ impl App {
         });
     }
 
-    /// If it is refused, or a question is open, the wording still isn't lost.
+    /// If it is refused or taken back, or a question is open, the wording still waits as a card.
     pub fn approve_or_keep(&mut self, proposal: Proposal, then: fn(&mut App)) {
-        let steps = self.steps.len();
-        self.approve(proposal.clone(), then);
-        if self.steps.len() == steps {
-            self.decide(vec![proposal], State::Open);
-        }
+        self.record(vec![(proposal.clone(), State::Open)]);
+        self.approve(proposal, then);
     }
 
     fn finish_edit(&mut self, proposal: &Proposal, text: &str) {

@@ -37,6 +37,12 @@ impl App {
         self.findings = findings;
     }
 
+    pub fn select_finding(&mut self, is_wanted: impl Fn(&Finding) -> bool) {
+        if let Some(row) = self.findings.iter().position(is_wanted) {
+            self.panes[View::Health as usize].select(row);
+        }
+    }
+
     fn fix_of(&self, finding: &Finding) -> Option<&Card> {
         self.cards.get(finding.card.as_ref()?)
     }

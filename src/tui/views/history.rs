@@ -62,6 +62,11 @@ impl History {
         *self = Self { changes, operations, snapshots, lines: None, diff };
     }
 
+    /// A purge changes what old operations show.
+    pub fn forget_diff(&mut self) {
+        (self.diff, self.lines) = (None, None);
+    }
+
     /// memtend has written nothing here.
     pub fn is_blank(&self) -> bool {
         self.operations.is_empty()

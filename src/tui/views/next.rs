@@ -34,10 +34,8 @@ impl App {
         self.cards.all().iter().filter(|card| card.kind == Kind::Triage).find(is_about_it)
     }
 
-    pub fn select_note(&mut self, card: &Proposal) {
-        if let Some(row) =
-            self.notes().iter().position(|note| card.sources.first().is_some_and(|source| source.place == note.place()))
-        {
+    pub fn select_note(&mut self, entry: EntryRef) {
+        if let Some(row) = self.notes().iter().position(|note| *note == entry) {
             self.panes[View::Next as usize].select(row);
         }
     }

@@ -325,3 +325,43 @@ fn the_new_copy_of_a_handed_off_move_is_safe_from_merges_and_undo() {
     }
     assert!(sandbox.read("memory/guide.md").contains("Backups"));
 }
+
+#[test]
+fn an_entry_that_the_agent_removes_after_its_move_was_undone_is_offered_back() {
+    let (sandbox, line) = (workspace(), "- Backups run at 14:00 UTC\n");
+    let memory = format!("{MEMORY}{}", "- The label printer takes rolls of 62 mm and jams on any others\n");
+    agent_writes(&sandbox, &memory);
+    sandbox.approve(&["move", "MEMORY.md:3", "--to", "memory/guide.md"]);
+    hand_off(&sandbox);
+    assert!(sandbox.ok(&["undo", "--dry-run"]).contains("tell the agent"));
+    sandbox.ok(&["undo"]);
+    agent_writes(&sandbox, &memory.replace(line, ""));
+    sandbox.ok(&["approve", "--all", "--kind", "restore"]);
+    sandbox.ok(&["apply", "--direct"]);
+    assert_eq!(sandbox.read("MEMORY.md"), memory.replace(line, "") + line);
+    assert!(sandbox.column(&["queue"], "proposals", "kind").is_empty());
+}
+
+#[test]
+fn removals_that_were_handed_off_are_no_loss() {
+    let sandbox = workspace();
+    agent_writes(&sandbox, MEMORY);
+    sandbox.ok(&["check"]);
+    sandbox.approve(&["remove", "MEMORY.md:4"]);
+    hand_off(&sandbox);
+    agent_writes(&sandbox, "# Memory\n\n- Backups run at 14:00 UTC\n");
+    sandbox.ok(&["apply"]);
+    assert_eq!(sandbox.ok(&["check"]), "");
+}
+
+#[test]
+fn a_second_message_asks_only_for_what_is_missing() {
+    let sandbox = workspace();
+    sandbox.write("memory/2026-04-19.md", "- Decided: square bottles\n- Decided: paper tape\n");
+    agent_writes(&sandbox, MEMORY);
+    sandbox.ok(&["approve", "--all"]);
+    assert!(hand_off(&sandbox).contains("square bottles"));
+    agent_writes(&sandbox, &format!("{MEMORY}- Decided: square bottles (2026-04-19)\n"));
+    let message = hand_off(&sandbox);
+    assert!(message.contains("paper tape") && !message.contains("square bottles"), "{message}");
+}

@@ -104,3 +104,18 @@ fn a_dismissed_finding_stays_away_when_its_line_shifts() {
     assert_eq!(sandbox.ok(&["check"]), "");
     assert!(queue(&sandbox, &[]).is_empty());
 }
+
+#[test]
+fn the_window_waits_for_an_undecided_update() {
+    let mut sandbox = Sandbox::new(&[
+        ("MEMORY.md", "- The shop database is on port 5432\n"),
+        ("memory/2026-04-18.md", "- The shop database is now on port 6543\n"),
+    ]);
+    for (day, matter) in [("2026-04-19", "blue boxes"), ("2026-05-03", "paper tape"), ("2026-05-20", "matte labels")] {
+        sandbox.write(&format!("memory/{day}.md"), format!("- Decided: {matter}\n"));
+        sandbox.set("MEMTEND_NOW", &format!("{day}T12:00:00Z"));
+        sandbox.ok(&["approve", "--all"]);
+        sandbox.ok(&["apply"]);
+    }
+    assert_eq!(field(&sandbox, "kind"), ["update"]);
+}

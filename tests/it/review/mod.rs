@@ -2,6 +2,7 @@
 
 mod decisions;
 mod dream;
+mod leaks;
 mod upkeep;
 
 use serde_json::Value;

@@ -159,3 +159,25 @@ fn logged_lines_are_forgotten_in_time() {
     let record = sandbox.read(".memtend/appended.jsonl");
     assert_eq!(["first", "second", "third"].map(|text| record.contains(text)), [false, true, true]);
 }
+
+#[test]
+fn a_correction_of_our_line_is_not_reverted_in_bulk() {
+    let sandbox = Sandbox::new(&[(MEMORY, "- Ann has the key\n")]);
+    sandbox.approve(&["add", "Backups run at 14:00", "--to", MEMORY]);
+    sandbox.ok(&["apply"]);
+    sandbox.write(MEMORY, sandbox.read(MEMORY).replace("14:00", "16:00"));
+    assert!(sandbox.ok(&["approve", "--all"]).contains("may be a correction"));
+    sandbox.ok(&["apply"]);
+    assert_eq!(sandbox.read(MEMORY), "- Ann has the key\n- Backups run at 16:00\n");
+}
+
+#[test]
+fn a_record_that_a_rewritten_index_lacks_is_listed_once() {
+    let (sandbox, index) = (Sandbox::new(&[(MEMORY, "- Ann has the key\n")]), "memory/projects/_index.md");
+    sandbox.ok(&["project", "add", "Shop"]);
+    sandbox.ok(&["project", "add", "Blog"]);
+    sandbox.write(index, "# Projects\n\n| Project | Status |\n|---|---|\n| [Shop](shop.md) | active |\n");
+    sandbox.ok(&["approve", "--all"]);
+    sandbox.ok(&["apply"]);
+    assert!(sandbox.read(index).ends_with("| [Shop](shop.md) | active |\n| [Blog](blog.md) | active |\n"));
+}

@@ -55,3 +55,10 @@ fn history_shows_time_proposer_and_diff() {
     let shown = sandbox.ok(&["history", "1"]);
     assert!(["2026-04-20 12:00", "(atlas)", "Closed on Sundays"].iter().all(|part| shown.contains(part)), "{shown}");
 }
+
+#[test]
+fn an_undo_leaves_no_new_child_to_another_entry() {
+    let sandbox = with_applied_move();
+    sandbox.write(TOPIC, sandbox.read(TOPIC).replace(MOVED, &format!("{MOVED}\n  - and more about it")));
+    assert!(sandbox.error(&["undo"]).contains("and more about it"));
+}

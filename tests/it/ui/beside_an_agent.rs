@@ -99,3 +99,14 @@ fn an_edit_outside_survives_the_loss_of_its_entry_or_its_editor() {
         assert!((sandbox.ok(&["queue"]) + &sandbox.ok(&["queue", "--decided"])).contains("My own words"), "{script}");
     }
 }
+
+#[test]
+fn taking_back_returns_to_the_note_wherever_it_stands() {
+    let (sandbox, next) = (small(), "memory/tiers/NEXT.md");
+    sandbox.write(next, "- [ ] Call Anna\n- [ ] Pay rent\n");
+    let mut ui = sandbox.ui();
+    ui.press("4n").wait_for("→ NOW");
+    sandbox.write(next, "- [ ] Fix roof\n- [ ] Call Anna\n- [ ] Pay rent\n");
+    ui.wait_for("Fix roof").press("udw\r").wait_for("Wrote 1");
+    assert_eq!(sandbox.read(next), "- [ ] Fix roof\n- [ ] Pay rent\n");
+}

@@ -127,3 +127,14 @@ fn an_entry_that_is_unticked_leaves_a_reworded_draft() {
     let memory = sandbox.read("MEMORY.md");
     assert!(memory.contains("Ran the job by hand") && !memory.contains("thirty days"), "{memory}");
 }
+
+#[test]
+fn typed_text_that_is_taken_back_waits_as_a_card() {
+    let sandbox = small();
+    let mut ui = sandbox.ui();
+    ui.press("lnThe van is blue\r").wait_for("1 approved");
+    ui.press(">log\r").wait_for("today's log").press("Oops\r").wait_for("Added to");
+    ui.press("u").wait_for("can't be taken back").press("u").wait_for("Took back");
+    ui.press("2gaw\r").wait_for("Wrote 1");
+    assert!(sandbox.read("MEMORY.md").contains("- The van is blue\n"));
+}
