@@ -76,6 +76,7 @@ pub enum Cue {
     Plural,
     Future,
     Category,
+    Overdue,
 }
 
 /// The cues that a text has.

@@ -26,7 +26,7 @@ pub fn passed_deadline(entry: EntryRef, today: NaiveDate) -> Option<NaiveDate> {
     let text = entry.text();
     let cues = Cues::of(text);
     // An open matter is overdue, not over. A rule, a lesson or a yearly date only mentions its deadline.
-    let lasts = cues.any(&[Cue::Recurring, Cue::Cause, Cue::Open])
+    let lasts = cues.any(&[Cue::Recurring, Cue::Cause, Cue::Overdue])
         || (cues.has(Cue::Lesson) && cues.has(Cue::Past))
         || (cues.has(Cue::Rule) && cues.has(Cue::Negation));
     if !cues.has(Cue::Deadline)

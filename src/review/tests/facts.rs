@@ -329,6 +329,7 @@ fn passed_deadlines() {
         &[
             "claim by Apr 27",
             "Passport expired 2026-04-01, not renewed yet",
+            "Antrag bis zum 17. April einreichen, noch nicht abgeschickt",
             "claim by Apr 20",
             "Renew the lease by Dec 15",
             "[ ] File the claim by Apr 17",
