@@ -145,7 +145,10 @@ pub fn main() -> ExitCode {
         Err(help) if !help.use_stderr() => help.exit(),
         // The message quotes the argument, which may hold a secret or an escape sequence.
         Err(error) => {
-            Output::new(false).warn(error.to_string().trim_end());
+            let (message, mut out) = (error.to_string(), Output::new(std::env::args_os().any(|arg| arg == "--json")));
+            let cause = message.trim_start_matches("error: ").split("\n\n").next();
+            out.json(|| serde_json::json!({"error": cause, "hint": "add --help to see the usage"}));
+            out.warn(message.trim_end());
             return ExitCode::from(2);
         }
     };

@@ -8,6 +8,7 @@ use super::Engine;
 use crate::budget::{FileGauge, Gauge};
 use crate::error::Result;
 use crate::markdown::{secrets, syntax};
+use crate::review::in_setting;
 use crate::runtime::{FileState, Session};
 use crate::search::{Hit, Query};
 use crate::store::Progress;
@@ -97,13 +98,19 @@ impl Engine {
         let mut room = gauge.limit.map_or(ROOM_WITHOUT_TOTAL, room_within);
         let mut blocks = Vec::new();
         for hit in self.search(&self.index(listing, progress), query)?.into_iter().filter(|hit| !is_given(hit)) {
-            let text = syntax::item("-", &format!("{} ({})", secrets::redact(&hit.text), hit.place));
+            let Some(file) = listing.get(&hit.place.path).and_then(|file| self.read(file).ok()) else { continue };
+            let same = file.entries().filter(|entry| entry.text() == hit.text);
+            let Some(entry) = same.min_by_key(|entry| entry.line.abs_diff(hit.place.line)) else { continue };
+            let text =
+                syntax::item("-", &format!("{} ({})", in_setting(entry, &secrets::redact(&hit.text)), hit.place));
             if let Some(left) = room.checked_sub(self.measure(&text) + 1) {
                 room = left;
                 blocks.push(Block { path: hit.place.path, text, relevant: true });
             }
+            if blocks.len() == MOST_RELEVANT {
+                break;
+            }
         }
-        blocks.truncate(MOST_RELEVANT);
         Ok(blocks)
     }
 }

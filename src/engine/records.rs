@@ -193,7 +193,7 @@ impl Engine {
         let listing = self.list();
         let path = listing.free_path(&format!("{}reflective/{}-reflection.md", self.layers_home(), report.until), &[]);
         // The report quotes text with its secrets masked, and a mask is never saved.
-        let text = secrets::redact(&report.to_markdown()).replace(secrets::MASK, secrets::REDACTED);
+        let text = secrets::redact(&report.for_any_session().to_markdown()).replace(secrets::MASK, secrets::REDACTED);
         let may_quote_private_text = listing.files.iter().any(|file| file.stamp.is_private);
         self.create("Save a reflection", vec![new_file(&path, &text).private_if(may_quote_private_text)]).map(|_| path)
     }

@@ -24,9 +24,8 @@ impl Engine {
 
     pub fn search(&self, index: &Index, query: Query) -> Result<Vec<Hit>> {
         let tiers = self.workspace.layouts.tiers();
-        if let Some(unknown) =
-            query.tiers.iter().find(|name| tiers.iter().all(|tier| !tier.name.eq_ignore_ascii_case(name)))
-        {
+        let is_unknown = |name: &String| tiers.iter().all(|tier| !tier.name.eq_ignore_ascii_case(name));
+        if let Some(unknown) = query.tiers.iter().find(|name| is_unknown(name)) {
             let names: Vec<&str> = tiers.iter().map(|tier| tier.name.as_str()).collect();
             return Err(Error::new(
                 format!("there is no tier \"{unknown}\""),
@@ -34,6 +33,8 @@ impl Engine {
             ));
         }
         let mut query = Query { today: Some(self.today()), ..query }.with_inline_filters();
+        // No query is an error, so "tier:gold" is text.
+        query.text.extend(query.tiers.extract_if(.., |name| is_unknown(name)).map(|name| format!(" tier:{name}")));
         query.hidden.extend(self.hidden_paths());
         Ok(index.search(&self.workspace, &query))
     }

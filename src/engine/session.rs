@@ -35,6 +35,10 @@ impl Open {
                     "it was left alone; mend it, or move it away",
                 )
             })?;
+        if conversation.has_huge_number() {
+            let cause = format!("{path} holds a number too long to be written back exactly");
+            return Err(Error::new(cause, "it was left alone; put that number in quotes"));
+        }
         Ok(Self { path: path.into(), bytes, conversation })
     }
 

@@ -29,7 +29,8 @@ pub fn parse(document: &mut Document) {
         .collect();
     starts.dedup_by_key(|(_, line)| *line);
     // A private key can hold blank lines, and no part of it would be recognised in an entry of its own.
-    let keys: Vec<_> = secrets::private_keys(&document.text).iter().map(|key| document.lines_of(key)).collect();
+    let keys = secrets::private_keys(&document.text).into_iter().map(|key| document.lines_of(&key));
+    let keys: Vec<_> = keys.filter(|&(first, _)| syntax::heading(document.line(first)).is_none()).collect();
     starts.retain(|&(_, line)| {
         let begun = keys.partition_point(|&(first, _)| first < line);
         keys[..begun].last().is_none_or(|&(_, last)| last < line)

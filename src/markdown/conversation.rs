@@ -48,6 +48,19 @@ impl Conversation {
         chrono::DateTime::parse_from_rfc3339(self.timestamp.as_str()?).ok()
     }
 
+    /// Whether [`Self::to_json`] would round a number: one past 64 bits is read as a fraction.
+    pub fn has_huge_number(&self) -> bool {
+        fn is_in(value: &Value) -> bool {
+            match value {
+                Value::Number(number) => number.is_f64() && number.as_f64().is_some_and(|n| n.abs() > i64::MAX as f64),
+                Value::Array(items) => items.iter().any(is_in),
+                Value::Object(fields) => fields.values().any(is_in),
+                Value::Null | Value::Bool(_) | Value::String(_) => false,
+            }
+        }
+        is_in(&serde_json::json!(self))
+    }
+
     pub fn to_json(&self) -> String {
         format!("{:#}\n", serde_json::json!(self))
     }

@@ -77,6 +77,11 @@ pub enum Cue {
     Future,
     Category,
     Overdue,
+    Slot,
+    Sphere,
+    Impersonal,
+    Alternative,
+    Stage,
 }
 
 /// The cues that a text has.

@@ -270,7 +270,7 @@ impl Document {
     }
 
     /// The value of a front matter key, at any depth, with the indented lines that continue it.
-    pub fn front_matter(&self, key: &str) -> Option<&str> {
+    pub fn front_matter(&self, key: &str) -> Option<Cow<'_, str>> {
         let text = &self.text[..self.content_start];
         let mut lines = lines::with_offsets(text);
         let (start, line, value) =
@@ -279,6 +279,8 @@ impl Document {
         let end = lines.take_while(continues).last().map_or(start + line.len(), |(at, last)| at + last.len());
         let is_block_mark = matches!(value.trim().trim_end_matches(['+', '-']), ">" | "|");
         let from = start + line.len() - if is_block_mark { 0 } else { value.len() };
-        Some(text[from..end].trim().trim_matches(['"', '\''])).filter(|value| !value.is_empty())
+        let value = text[from..end].trim();
+        let unquoted = value.starts_with(['"', '\'']).then(|| serde_saphyr::from_str::<String>(value).ok()).flatten();
+        Some(unquoted.map_or(value.into(), Cow::Owned)).filter(|value| !value.is_empty())
     }
 }

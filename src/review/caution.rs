@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::context::LASTING;
-use super::{Context, Kind, Proposal, Source, findings, setting};
+use super::{Context, Kind, Proposal, Source, findings, subjects};
 use crate::markdown::cues::Cues;
 use crate::markdown::{Edit, excerpt, secrets};
 use crate::search::terms;
@@ -110,7 +110,7 @@ impl Proposal {
         let mut entries: Vec<_> = self.nearest.iter().chain(sources).filter_map(entry_of).collect();
         entries.dedup_by_key(|entry| (entry.path(), entry.section));
         let (first, others) = entries.split_first()?;
-        let (one, other) = others.iter().find_map(|other| setting::two_subjects(*first, *other))?;
+        let (one, other) = others.iter().find_map(|other| subjects::two_subjects(*first, *other))?;
         Some(Caution::TwoSubjects(excerpt(&one, 30), excerpt(&other, 30)))
     }
 

@@ -9,22 +9,23 @@ use super::{Context, Draft, placement, setting};
 use crate::markdown::cues::{self, Cue, Cues};
 use crate::markdown::dates::{self, Reading};
 use crate::markdown::links::{self, LinkKind};
-use crate::markdown::{EntryKind, Form, lines, secrets, syntax, without_controls};
+use crate::markdown::{EntryKind, Form, excerpt, lines, secrets, syntax, without_controls};
 use crate::workspace::{EntryRef, Role};
 
 /// `Must save twice` becomes `- Shop admin, New members: Must save twice (2026-04-16)`. The date also leads
 /// back to the log.
 pub fn promoted(context: &Context, entry: EntryRef, to: &str) -> String {
-    under_topic(context, entry, to, &topic(context, entry, to))
+    under_topic(context, entry, to, topic(context, entry, to))
 }
 
 /// Like [`promoted`], for an entry whose own heading is beside the point.
 pub fn without_topic(context: &Context, entry: EntryRef, to: &str) -> String {
-    under_topic(context, entry, to, &setting::reversals(entry).join(", "))
+    under_topic(context, entry, to, setting::reversals(entry))
 }
 
-fn under_topic(context: &Context, entry: EntryRef, to: &str, topic: &str) -> String {
+fn under_topic(context: &Context, entry: EntryRef, to: &str, mut topic: Vec<String>) -> String {
     let day = entry.date();
+    topic.extend(setting::antecedent(entry).map(|above| with_absolute_dates(&opening(above), day)));
     let text = syntax::without_checkbox(entry.text());
     let text =
         if entry.kind == EntryKind::Message { text.split_once(": ").map_or(text, |(_, said)| said) } else { text };
@@ -33,7 +34,7 @@ fn under_topic(context: &Context, entry: EntryRef, to: &str, topic: &str) -> Str
         let target = links::join(entry.path(), &link.target).filter(|target| context.listing.get(target).is_some())?;
         (link.kind == LinkKind::Markdown).then(|| links::relative(to, &target))
     });
-    let topic = secrets::redact(&without_controls(topic)).into_owned();
+    let topic = secrets::redact(&without_controls(&topic.join(", "))).into_owned();
     let stamp = day.filter(|_| entry.own_date() != day).map(|day| format!(" ({day})")).unwrap_or_default();
     if matches!(entry.kind, EntryKind::Code | EntryKind::Table) {
         return context.as_entry(to, &format!("{}{stamp}:\n\n{text}", if topic.is_empty() { "Noted" } else { &topic }));
@@ -46,6 +47,13 @@ fn under_topic(context: &Context, entry: EntryRef, to: &str, topic: &str) -> Str
     context.as_entry(to, &introduced(&topic, &with_suffix(&outdented(&text), &stamp)))
 }
 
+/// The start of an entry, as a phrase.
+fn opening(entry: EntryRef) -> String {
+    let text = secrets::redact(syntax::without_checkbox(entry.text()));
+    let line = excerpt(text.lines().next().unwrap_or_default(), 120).replace(secrets::MASK, secrets::REDACTED);
+    line.trim_end_matches(['.', '。', ':', '：']).to_owned()
+}
+
 fn introduced(topic: &str, text: &str) -> String {
     let joint = match () {
         () if topic.is_empty() => "",
@@ -56,11 +64,11 @@ fn introduced(topic: &str, text: &str) -> String {
 }
 
 /// The heading and lead-in over an entry, as far as they tell a reader of the file at `to` something new.
-fn topic(context: &Context, entry: EntryRef, to: &str) -> String {
+fn topic(context: &Context, entry: EntryRef, to: &str) -> Vec<String> {
     let mut known = words(entry.text());
     let stands_alone = weight(&known) >= 5.0;
     let topical_file = context.file(to).filter(|file| !matches!(file.role(), Role::Memory | Role::Reference));
-    known.extend(topical_file.into_iter().flat_map(|file| words(title_of(file))));
+    known.extend(topical_file.into_iter().flat_map(|file| words(&title_of(file))));
     let is_slot = |title: &String| stands_alone && context.curated().daily_headings.contains(title);
     let has_subject = |title: &String| !words(&subject_of(title)).is_empty();
     let adds = |title: &String| words(&subject_of(title)).iter().any(|word| !known.contains(word));
@@ -72,7 +80,7 @@ fn topic(context: &Context, entry: EntryRef, to: &str) -> String {
         .filter(|title| !is_slot(title));
     let telling = heading.into_iter().chain(lead_in(entry).map(plain_title)).filter(adds);
     let kept: Vec<String> = telling.chain(setting::reversals(entry)).collect();
-    setting::titles_over(entry).into_iter().filter(|title| kept.contains(title)).collect::<Vec<_>>().join(", ")
+    setting::titles_over(entry).into_iter().filter(|title| kept.contains(title)).collect()
 }
 
 /// What a title is about: nothing for "Key decisions", and "marit" for "Feedback from Marit".
@@ -108,9 +116,11 @@ pub fn plain_title(title: &str) -> String {
         after_clock = is_clock(word) || is_zone;
         !after_clock && !matches!(*word, "()" | "[]")
     });
-    let is_ornament = |c: char| !c.is_alphanumeric() && !"()[]`\"#+.?".contains(c);
+    let is_ornament = |c: char| !c.is_alphanumeric() && !"()[]（）「」《》“”`\"#+.?".contains(c);
     let joined = words.collect::<Vec<_>>().join(" ");
     let title = joined.trim_matches(is_ornament);
+    // A date in brackets leaves them behind.
+    let title = title.trim_end_matches("（）").trim_end();
     let in_brackets = title.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
     let title = in_brackets.filter(|inside| !inside.contains(']')).unwrap_or(title).to_owned();
     if title.contains(char::is_alphabetic) { title } else { String::new() }
@@ -160,9 +170,18 @@ pub fn carried(context: &Context, entry: EntryRef, to: &str) -> String {
     }
 }
 
-/// A note of NEXT.md unchanged, after the lead-in or subheading that it needs to be understood.
+/// `text`, which quotes `entry`, after the headings and lead-in that it needs to be understood.
+pub fn in_setting(entry: EntryRef, text: &str) -> String {
+    introduced(&needed_topic(entry), text)
+}
+
+fn needed_topic(entry: EntryRef) -> String {
+    secrets::redact(&setting::needed_titles(entry).join(", ")).into_owned()
+}
+
+/// A note of NEXT.md unchanged, after the headings and lead-in that it needs to be understood.
 pub fn note(context: &Context, entry: EntryRef, to: &str) -> String {
-    let topic = secrets::redact(&setting::of_note(entry).join(", ")).into_owned();
+    let topic = needed_topic(entry);
     if topic.is_empty() {
         return carried(context, entry, to);
     }

@@ -41,7 +41,7 @@ pub fn of(file: &File) -> (Genre, f32) {
     let mut votes = Votes(of_lines.0.map(|vote| 6.0 * vote / f32::max(sentences, 1.5)));
     votes.cast(Genre::Semantic, true, 0.3);
 
-    let title = title_of(file);
+    let title = &*title_of(file);
     let named = Cues::of(&format!("{title} {}", stem(file.name()).replace(['-', '_'], " ")));
     let headings: Vec<Cues> = file.document.sections.iter().skip(2).map(|section| Cues::of(&section.title)).collect();
     for (genre, cue) in GENRES {

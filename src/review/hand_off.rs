@@ -92,12 +92,20 @@ fn quoted(text: &str) -> String {
 /// Long text that only has to be found is given by its ends.
 fn outline(text: &str) -> String {
     let redacted = secrets::redact(text);
-    match redacted.lines().collect::<Vec<_>>()[..] {
-        [first, _, _, _, _, _, .., last] => {
-            format!("everything from the line\n{}\nto the line\n{}", quoted(first), quoted(last))
-        }
-        _ => quoted(text),
-    }
+    let Some((first, last)) = ends_of_long(&redacted) else { return quoted(text) };
+    let count = redacted.lines().filter(|line| !lines::is_blank(line)).count();
+    format!(
+        "everything from the line\n{}\nto the line\n{}\n(These are {count} lines, blank ones aside. If there are more \
+         by now, skip this step and tell me.)",
+        quoted(first),
+        quoted(last)
+    )
+}
+
+/// The first and last line of a text that a message gives by these alone.
+pub(super) fn ends_of_long(text: &str) -> Option<(&str, &str)> {
+    const MOST_QUOTED: usize = 6;
+    text.lines().next().zip(text.lines().skip(MOST_QUOTED).last())
 }
 
 /// Points edits of entries that stand several times under one heading at the last copies. Whichever copy the agent

@@ -25,6 +25,7 @@ mod revision;
 mod setting;
 mod signals;
 mod statement;
+mod subjects;
 mod taste;
 mod traits;
 
@@ -35,6 +36,7 @@ pub use caution::{Caution, Fold};
 pub use change::{Action, Change, Draft};
 pub use claims::Claims;
 pub use context::{Context, Held, Overwritten, Upkeep};
+pub use draft::in_setting;
 pub use finding::{Code, Finding, Severity};
 pub use findings::{is_suspect, registry};
 pub use fit::{Fit, fit, offshoots};

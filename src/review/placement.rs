@@ -47,7 +47,7 @@ pub fn best_section(context: &Context, path: &str, text: &str) -> Option<String>
     }
     let mut fitting: Vec<usize> = (1..sections.len()).filter(|&at| fit[at] >= 0.06).collect();
     fitting.sort_by(|&a, &b| fit[b].total_cmp(&fit[a]));
-    let is_open = |at: usize| takes_entries(file, at) && !setting::would_reverse(&file.document, at, text);
+    let is_open = |at: usize| takes_entries(file, at) && !setting::would_misread(&file.document, at, text);
     let best = fitting.into_iter().find(|&at| is_open(at));
     let is_tier = matches!(file.role(), Role::Now | Role::Active | Role::Reference);
     let kinds = if is_tier { kinds_of(text, file.role() == Role::Active) } else { Vec::new() };
@@ -137,7 +137,7 @@ pub fn file_for(context: &Context, entry: EntryRef) -> String {
     let subjects: Vec<Vec<String>> =
         draft::topics(entry).map(|title| terms(&title)).filter(|words| !words.is_empty()).collect();
     let is_named =
-        |file: &&File| [title_of(file), stem(file.name())].iter().any(|name| subjects.contains(&terms(name)));
+        |file: &&File| [&*title_of(file), stem(file.name())].iter().any(|name| subjects.contains(&terms(name)));
     let mut topical =
         context.files_in([Role::Projects, Role::Semantic, Role::LongTerm]).filter(|file| !file.name().starts_with('_'));
     let own_file = if subjects.is_empty() { None } else { topical.by_ref().take(300).find(is_named) };

@@ -17,7 +17,7 @@ use crate::workspace::{EntryRef, Fingerprint, Role};
 
 const MOST_PER_PART: usize = 15;
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Report {
     pub since: NaiveDate,
     pub until: NaiveDate,
@@ -30,14 +30,24 @@ pub struct Report {
     pub growth: Vec<Point>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Point {
     pub text: String,
     pub sources: Vec<String>,
+    /// Its text comes from no log, so it may be for main sessions only.
+    #[serde(skip)]
+    is_private: bool,
+}
+
+impl Point {
+    fn new(text: String, sources: Vec<String>) -> Self {
+        Self { text, sources, is_private: false }
+    }
 }
 
 fn point(entry: EntryRef) -> Point {
-    Point { text: excerpt(syntax::without_checkbox(entry.text()), 160), sources: vec![entry.place().to_string()] }
+    let text = draft::in_setting(entry, &excerpt(syntax::without_checkbox(entry.text()), 160));
+    Point::new(text, vec![entry.place().to_string()])
 }
 
 pub fn report(context: &Context, until: NaiveDate, samples: &[Sample]) -> Report {
@@ -62,9 +72,12 @@ pub fn report(context: &Context, until: NaiveDate, samples: &[Sample]) -> Report
         let subjects = decisions
             .filter_map(|decision| decision.subject.as_ref())
             .filter(|subject| matches!(subject.kind, Kind::Promote | Kind::Add | Kind::Update));
-        subjects
-            .map(|subject| Point { text: subject.title.clone(), sources: subject.source.iter().cloned().collect() })
-            .collect()
+        let points = subjects.map(|subject| Point {
+            text: subject.title.clone(),
+            sources: subject.source.iter().cloned().collect(),
+            is_private: subject.kind != Kind::Promote,
+        });
+        points.collect()
     };
     Report {
         since: context.review_since,
@@ -118,9 +131,8 @@ fn themes<'a>(context: &Context, scored: impl Iterator<Item = &'a Scored<'a>>) -
     let mut used = BTreeSet::new();
     let distinct =
         themes.into_iter().filter(|(key, _)| key.iter().filter(|word| !used.insert((*word).clone())).count() == 0);
-    let point = |(_, (phrase, days)): (_, (String, Days))| Point {
-        text: format!("{phrase}, on {} days", days.len()),
-        sources: days.into_values().rev().take(3).collect(),
+    let point = |(_, (phrase, days)): (_, (String, Days))| {
+        Point::new(format!("{phrase}, on {} days", days.len()), days.into_values().rev().take(3).collect())
     };
     distinct.take(8).map(point).collect()
 }
@@ -144,10 +156,7 @@ fn growth<'a>(
     let mut logs: Vec<&str> = scored.iter().map(|scored| scored.entry.path()).collect();
     logs.dedup();
     let ends = logs.first().into_iter().chain(logs.iter().skip(1).next_back()).map(|path| (*path).to_owned()).collect();
-    let written = Point {
-        text: format!("{} in {}", plural(scored.len(), "new entry"), plural(logs.len(), "log")),
-        sources: ends,
-    };
+    let written = Point::new(format!("{} in {}", plural(scored.len(), "new entry"), plural(logs.len(), "log")), ends);
     let trend = match (samples.next(), samples.next_back()) {
         (Some(first), Some(last)) => {
             let (from, to, unit) = (grouped(first.meter.used), grouped(last.meter.used), context.gauge.unit.noun());
@@ -157,14 +166,22 @@ fn growth<'a>(
     };
     vec![
         written,
-        Point {
-            text: format!("{trend}; now {}", context.gauge.summary()),
-            sources: vec![context.listing.long_term_path()],
-        },
+        Point::new(format!("{trend}; now {}", context.gauge.summary()), vec![context.listing.long_term_path()]),
     ]
 }
 
 impl Report {
+    /// The report for a file that any session can read. It counts what it may not quote.
+    pub fn for_any_session(&self) -> Self {
+        let screened = |points: &[Point]| {
+            let (private, mut shown): (Vec<_>, Vec<_>) = points.iter().cloned().partition(|point| point.is_private);
+            let count = format!("{} to curated files, not quoted here", plural(private.len(), "change"));
+            shown.extend((!private.is_empty()).then(|| Point::new(count, Vec::new())));
+            shown
+        };
+        Self { promoted: screened(&self.promoted), dismissed: screened(&self.dismissed), ..self.clone() }
+    }
+
     pub fn to_markdown(&self) -> String {
         let parts = [
             ("Recurring themes", &self.themes),
@@ -178,7 +195,7 @@ impl Report {
         let mut text = format!("# Reflection, {} to {}\n", self.since, self.until);
         for (title, points) in parts {
             text.push_str(&format!("\n## {title}\n\n{}", if points.is_empty() { "None.\n" } else { "" }));
-            for Point { text: point, sources } in points {
+            for Point { text: point, sources, .. } in points {
                 let sources = if sources.is_empty() { String::new() } else { format!(" ({})", sources.join(", ")) };
                 text.extend([syntax::item("-", &format!("{point}{sources}")).as_str(), "\n"]);
             }

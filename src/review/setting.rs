@@ -43,18 +43,28 @@ fn bearing_titles(document: &Document, section: usize) -> impl Iterator<Item = &
     document.titles(section).take(document.sections[section].level.saturating_sub(1).max(1))
 }
 
-/// Whether `text` would read as its opposite in this section. "Never ..." is at home under "Never do this".
-pub(super) fn would_reverse(document: &Document, section: usize, text: &str) -> bool {
-    let is_prohibition = starts_with_cue(text, &[Cue::Negation]);
-    bearing_titles(document, section)
-        .any(|title| reverses(title) && (!is_prohibition || Cues::of(title).has(Cue::Against)))
+/// Whether `text` would read as its opposite in this section, as a fault, or as a mere idea.
+/// "Never ..." is at home under "Never do this".
+pub(super) fn would_misread(document: &Document, section: usize, text: &str) -> bool {
+    let (cues, is_prohibition) = (Cues::of(text), starts_with_cue(text, &[Cue::Negation]));
+    bearing_titles(document, section).any(|title| {
+        let over = Cues::of(title);
+        let is_over_faults = over.any(&[Cue::Problem, Cue::Failing]) && !over.any(&[Cue::Lesson, Cue::Cause]);
+        (reverses(title) && (!is_prohibition || over.has(Cue::Against)))
+            || (is_over_faults && !cues.any(&[Cue::Problem, Cue::Failing, Cue::Negation]))
+            || (is_over_ideas(title)
+                && !cues.has(Cue::Tentative)
+                && syntax::checkbox(syntax::without_bullet(text)).is_none())
+    })
+}
+
+fn is_over_ideas(title: &str) -> bool {
+    Cues::of(&cues::without(title, &[Cue::Today, Cue::Soon, Cue::Generic])).has(Cue::Tentative)
 }
 
 /// Whether its heading or lead-in says that an entry is not the case: it is ruled out, or only an idea.
 pub(super) fn is_hypothetical(entry: EntryRef) -> bool {
-    let is_idea =
-        |title: &str| Cues::of(&cues::without(title, &[Cue::Today, Cue::Soon, Cue::Generic])).has(Cue::Tentative);
-    !reversals(entry).is_empty() || titles_over(entry).iter().any(|title| is_idea(title))
+    !reversals(entry).is_empty() || titles_over(entry).iter().any(|title| is_over_ideas(title))
 }
 
 /// The titles without which an entry would say the opposite. No copy of it may lose them.
@@ -64,13 +74,41 @@ pub(super) fn reversals(entry: EntryRef) -> Vec<String> {
     titles
 }
 
-/// The titles that a note takes along when it leaves NEXT.md. That file's main headings are only slots.
-pub(super) fn of_note(entry: EntryRef) -> Vec<String> {
-    let is_subsection = entry.file.document.sections[entry.section].level > 2;
-    let nearest = topics(entry).take(is_subsection.into()).chain(lead_in(entry).map(plain_title));
-    let mut kept: Vec<String> = nearest.filter(|title| !words(&subject_of(title)).is_empty()).collect();
-    kept.extend(reversals(entry));
-    titles_over(entry).into_iter().filter(|title| kept.contains(title)).collect()
+/// The titles that an entry needs wherever it is quoted or moved word for word.
+pub(super) fn needed_titles(entry: EntryRef) -> Vec<String> {
+    let (mut titles, reversals) = (titles_over(entry), reversals(entry));
+    titles.retain(|title| reversals.contains(title) || !(is_slot(title) || reverses(title)));
+    titles
+}
+
+/// "Partial work" and "Notes" say nothing of their entries. "Staging server" and "If the deploy fails" do.
+fn is_slot(title: &str) -> bool {
+    words(&subject_of(&cues::without(title, &[Cue::Slot]))).is_empty()
+}
+
+/// The entry above that says whom "She is allergic to nuts" is about.
+pub(super) fn antecedent(entry: EntryRef<'_>) -> Option<EntryRef<'_>> {
+    const REACH: usize = 4;
+    let points_back = |entry: &EntryRef| {
+        let text = syntax::without_checkbox(entry.text());
+        let is_acronym = text.chars().take(2).filter(|c| c.is_uppercase()).count() == 2;
+        starts_with_cue(text, &[Cue::Pronoun])
+            && !starts_with_cue(text, &[Cue::Impersonal, Cue::Today, Cue::Soon, Cue::Tentative])
+            && !is_acronym
+    };
+    let first = Some(entry).filter(points_back)?.file.document.sections[entry.section].entries.start;
+    let above = (first..entry.index).rev().take(REACH).map(|index| entry.file.entry(index));
+    let is_sibling = |other: &EntryRef| other.lead_in == entry.lead_in && !other.is_lead_in();
+    let named = above.take_while(is_sibling).find(|other| !points_back(other));
+    named.filter(|other| matches!(other.kind, EntryKind::Item | EntryKind::Paragraph))
+}
+
+/// "Option 2: ..." is what was weighed, even under "Decision".
+pub(super) fn is_alternative(text: &str) -> bool {
+    syntax::leading_label(text).is_some_and(|(label, _)| {
+        let name = cues::without(label, &[Cue::Alternative]);
+        starts_with_cue(label, &[Cue::Alternative]) && name.chars().filter(|c| c.is_alphanumeric()).count() == 1
+    })
 }
 
 /// Whether an entry added at the end of `file` would take on a meaning from the text above it.
@@ -78,7 +116,11 @@ pub fn would_colour_new_entry(file: &File) -> bool {
     let (document, section) = (&file.document, file.document.sections.len() - 1);
     let last = file.entries_in(section).next_back();
     let lead_in = last.and_then(|last| if last.is_lead_in() { Some(last.text()) } else { lead_in(last) });
-    let is_about_one_matter = lead_in.is_some() || document.sections[section].level > 2;
+    let is_about_one_matter = lead_in.is_some()
+        || document
+            .titles(section)
+            .take(document.sections[section].level.saturating_sub(1))
+            .any(|title| !is_slot(&plain_title(title)));
     bearing_titles(document, section).chain(lead_in).any(reverses) || (file.role() == Role::Next && is_about_one_matter)
 }
 
@@ -94,42 +136,8 @@ pub(super) fn is_step(entry: EntryRef) -> bool {
             || Cues::of(entry.heading()).has(Cue::Procedural))
 }
 
-/// Whether like words say two things: "Is allergic to nuts" under two names, or one line under "Do" and "Don't".
-pub(super) fn tells_apart(a: EntryRef, b: EntryRef) -> bool {
-    let subject = |entry: EntryRef| {
-        topics(entry).map(|title| words(&subject_of(&title))).find(|words| !words.is_empty()).unwrap_or_default()
-    };
-    let (of_a, of_b) = (subject(a), subject(b));
-    let has_own_word = |own: &[String], other: &[String]| own.iter().any(|word| !other.contains(word));
-    let are_two_subjects = has_own_word(&of_a, &of_b) && has_own_word(&of_b, &of_a);
-    let is_named = || words(a.text()).iter().any(|word| of_a.contains(word) || of_b.contains(word));
-    let is_forbidden = |entry: EntryRef| !reversals(entry).is_empty();
-    is_forbidden(a) != is_forbidden(b)
-        || (are_two_subjects && !is_named() && (leans_on_heading(a) || leans_on_heading(b)))
-}
-
-/// The headings of two entries, if each names a subject that the other entry lacks: "Staging" and "Production", but
-/// not "Servers" and "Tools". Even a whole sentence may then hold for each by itself.
-pub(super) fn two_subjects(a: EntryRef, b: EntryRef) -> Option<(String, String)> {
-    const SUBJECT_WORDS: usize = 3;
-    // "Server 2" names something, and "Part 2" doesn't.
-    let named = |title: &str| {
-        let subject = Some(subject_of(title)).filter(|subject| subject.contains(char::is_alphabetic));
-        words(&cues::without(&subject.unwrap_or_default(), &[Cue::Category]))
-    };
-    let own_title = |entry: EntryRef, other: EntryRef| {
-        let spoken_of: Vec<String> = words(other.text()).into_iter().take(SUBJECT_WORDS).collect();
-        let over_other: Vec<String> = topics(other).flat_map(|title| named(&title)).collect();
-        let is_own = |words: Vec<String>| {
-            words.iter().any(|word| !over_other.contains(word)) && !words.iter().any(|word| spoken_of.contains(word))
-        };
-        topics(entry).find(|title| is_own(named(title)))
-    };
-    own_title(a, b).zip(own_title(b, a))
-}
-
 /// It is no sentence with a subject of its own.
-fn leans_on_heading(entry: EntryRef) -> bool {
+pub(super) fn leans_on_heading(entry: EntryRef) -> bool {
     const VERBS: [Cue; 6] = [Cue::State, Cue::Plural, Cue::Preference, Cue::Filler, Cue::Decision, Cue::Lesson];
     // So long a text has mostly said what it is about.
     const LONG: f32 = 7.0;

@@ -1,6 +1,7 @@
 //! What in an entry's own words hints that it is worth keeping. The weights are rough log-odds.
 
 use super::context::LASTING;
+use super::setting::is_alternative;
 use super::statement::Statement;
 use super::traits::is_fleeting;
 use crate::markdown::cues::{Cue, Cues, is_unspaced};
@@ -115,6 +116,7 @@ pub fn of(entry: EntryRef, statement: &Statement, over: Cues) -> Signals {
     signals.weigh(marked.has(Cue::Open), -0.5);
     signals.weigh(!statement.tickets.is_empty() && !sounds_lasting, -0.5);
     signals.weigh(statement.is_question, -1.0);
+    signals.weigh(is_alternative(text) && !cues.has(Cue::Decision), -4.0);
     signals.weigh(over.has(Cue::Routine), -0.3);
     signals.weigh(matches!(entry.kind, EntryKind::Code | EntryKind::Table) || text.starts_with('>'), -0.7);
     signals.weigh(signals.is_fleeting, -2.5);

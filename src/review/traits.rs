@@ -1,5 +1,7 @@
 //! Questions about one entry that several detectors ask.
 
+use std::borrow::Cow;
+
 use super::context::cues_over;
 use super::draft::plain_title;
 use super::signals::is_past_verb;
@@ -46,7 +48,8 @@ pub(super) fn is_finished(entry: EntryRef) -> bool {
     let line = entry.text().lines().next().unwrap_or_default().trim_end();
     let is_struck =
         line.strip_prefix("~~").and_then(|rest| rest.rsplit_once("~~")).is_some_and(|(_, note)| confirms_end(note));
-    let is_labelled = syntax::leading_label(line).is_some_and(|(label, _)| cues::is_only(label, Cue::Done));
+    let is_labelled =
+        syntax::leading_label(line).is_some_and(|(label, _)| cues::is_only(label, Cue::Done)) && !tells_of_part(line);
     let mut headings = entry.titles().take(1).chain(lead_in(entry));
     let is_listed_as_done = headings.any(|title| cues::is_only(&plain_title(title), Cue::Done));
     let is_ticked_task = cues_over(entry).has(Cue::Tasks) && !Cues::of(line).any(&[Cue::Allowed, Cue::Open]);
@@ -117,7 +120,18 @@ pub(super) fn own_and_children(text: &str) -> (&str, &str) {
 
 pub(super) fn says_done(text: &str) -> bool {
     let cues = Cues::of(text);
-    cues.has(Cue::Done) && !cues.any(&[Cue::Open, Cue::Negation, Cue::Future]) && !text.contains('%')
+    cues.has(Cue::Done) && !cues.any(&[Cue::Open, Cue::Negation, Cue::Future]) && !tells_of_part(text)
+}
+
+/// "80%", "3 of 7", "3/10", or one step among others.
+fn tells_of_part(text: &str) -> bool {
+    let is_fraction = |(at, joint): (usize, &str)| {
+        let part = text[..at].rsplit(|c: char| !c.is_ascii_digit()).next()?.parse::<u32>().ok()?;
+        let whole = text[at + joint.len()..].split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()?;
+        (part < whole).then_some(())
+    };
+    let mut joints = ["/", " of ", " out of ", " von ", " из "].into_iter().flat_map(|joint| text.match_indices(joint));
+    text.contains('%') || joints.any(|joint| is_fraction(joint).is_some()) || Cues::of(text).has(Cue::Stage)
 }
 
 /// The value of the first `Status:` line in these entries.
@@ -131,10 +145,10 @@ pub(super) fn status<'a>(entries: impl Iterator<Item = EntryRef<'a>>) -> Option<
 }
 
 /// A file's first heading, or else its name.
-pub(super) fn title_of(file: &File) -> &str {
+pub(super) fn title_of(file: &File) -> Cow<'_, str> {
     let heading =
         file.document.sections.get(1).filter(|section| section.level == 1).map(|section| section.title.as_str());
-    file.document.front_matter("name").or(heading).unwrap_or_else(|| stem(file.name()))
+    file.document.front_matter("name").unwrap_or_else(|| heading.unwrap_or(stem(file.name())).into())
 }
 
 pub(super) fn stem(name: &str) -> &str {

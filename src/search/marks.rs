@@ -80,6 +80,7 @@ mod tests {
             ("tier:daily in", "An [in]voice for Berlin"),
             ("gres", "Post[gres]"),
             ("invocie", "One [invoice]"),
+            ("bakcup deplyo", "[Backups] are [deployed]"),
             ("cafe", "Im [Café]"),
             ("port", "[port], not part"),
             ("备份时间", "改了[备份时间]"),

@@ -3,6 +3,9 @@
 use super::lexicon;
 use super::words::is_unspaced;
 
+/// A typo has no stem, so "bakcup" finds "backups" by these.
+const ENDINGS: [&str; 4] = ["", "s", "ed", "ing"];
+
 /// Best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Likeness {
@@ -89,12 +92,17 @@ impl Wanted {
     pub fn may_be_typo_of(&self, word: &[u8], allowed: usize) -> bool {
         let own = self.text.as_bytes();
         let width = if own.first().is_some_and(u8::is_ascii) { 1 } else { 2 };
-        own.len().abs_diff(word.len()) <= allowed * width
-            && (own.first() == word.first() || own.last() == word.last())
-            && word.iter().filter(|byte| !own.contains(byte)).nth(allowed * width).is_none()
+        ENDINGS.iter().filter_map(|ending| word.strip_suffix(ending.as_bytes())).any(|word| {
+            own.len().abs_diff(word.len()) <= allowed * width
+                && (own.first() == word.first() || own.last() == word.last())
+                && word.iter().filter(|byte| !own.contains(byte)).nth(allowed * width).is_none()
+        })
     }
 
     pub fn is_typo_of(&self, word: &str, allowed: usize) -> bool {
-        allowed > 0 && strsim::osa_distance(&self.text, word) <= allowed && !lexicon::is_stop_word(word)
+        let mut bases = ENDINGS.iter().filter_map(|ending| word.strip_suffix(ending));
+        let is_close =
+            |base: &str| (base.len() > 4 || base == word) && strsim::osa_distance(&self.text, base) <= allowed;
+        allowed > 0 && bases.any(is_close) && !lexicon::is_stop_word(word)
     }
 }

@@ -149,6 +149,12 @@ impl Layouts {
         &self.tiers
     }
 
+    /// The names in load rules that no tier has.
+    pub(super) fn unknown_tiers(&self) -> impl Iterator<Item = &str> {
+        let names = self.loads.iter().filter_map(|rule| rule.tier.as_deref());
+        names.filter(|name| self.tiers.iter().all(|tier| tier.name != *name))
+    }
+
     /// What the file at this workspace path is, or would be.
     pub fn classify(&self, path: &str) -> Option<Listed> {
         let folder = links::folder(path);

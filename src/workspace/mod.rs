@@ -68,9 +68,12 @@ impl Workspace {
                 "give -w the folder that holds MEMORY.md or memory/, or try `memtend demo`",
             )
         })?;
-        let settings = Settings::read(&folders.config, &root)?;
+        let mut settings = Settings::read(&folders.config, &root)?;
         let setup = Setup::new(host, &root, runtime.or(settings.runtime));
         let layouts = Layouts::new(&settings, setup.keeps_index());
+        let never_loaded =
+            |name| format!("a [[load]] rule in the settings names the tier \"{name}\", and there is none");
+        settings.notices.extend(layouts.unknown_tiers().map(never_loaded));
         let key = &blake3::hash(root.as_os_str().as_encoded_bytes()).to_hex()[..16];
         Ok(Self {
             cache_folder: folders.cache.join(key),

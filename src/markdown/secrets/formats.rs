@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::look_alikes::{is_placeholder, reads_as_words};
 use super::{SAMPLE, run, start_of};
-use crate::markdown::lines;
+use crate::markdown::{lines, syntax};
 
 fn is_key_char(c: char) -> bool {
     c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.')
@@ -60,7 +60,9 @@ pub fn private_key(before: &str, rest: &str) -> Option<Range<usize>> {
         let is_preamble =
             |line: &&str| lines::is_blank(line) || HEADERS.iter().any(|name| line.trim().starts_with(name));
         let preamble: usize = lines::split(up_to_mark).take_while(is_preamble).map(str::len).sum();
-        let paragraph = lines::split(&up_to_mark[preamble..]).take_while(|line| !lines::is_blank(line));
+        let starts_block = |line: &str| syntax::bullet(line).is_some() || syntax::heading(line).is_some();
+        let paragraph =
+            lines::split(&up_to_mark[preamble..]).take_while(|line| !lines::is_blank(line) && !starts_block(line));
         &up_to_mark[..preamble + paragraph.map(str::len).sum::<usize>()]
     };
     let start = body.len() - body.trim_start().len();

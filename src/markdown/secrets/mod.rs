@@ -1,5 +1,6 @@
 //! Finds keys and labelled passwords. Every output passes through here, so it has to start in microseconds.
 
+mod escapes;
 mod formats;
 mod labelled;
 mod look_alikes;
@@ -7,6 +8,8 @@ mod triggers;
 
 use std::borrow::Cow;
 use std::ops::Range;
+
+use escapes::Unescaped;
 
 use super::lines;
 
@@ -43,6 +46,12 @@ pub fn private_keys(text: &str) -> Vec<Range<usize>> {
 
 /// The secrets in `text`, in order and without overlap.
 pub fn find(text: &str) -> Vec<Secret> {
+    let Some(plain) = Unescaped::of(text) else { return find_as_written(text) };
+    let found = find_as_written(&plain.text).into_iter();
+    found.map(|secret| Secret { span: plain.in_original(secret.span), ..secret }).collect()
+}
+
+fn find_as_written(text: &str) -> Vec<Secret> {
     let mut found: Vec<Secret> = Vec::new();
     for hit in triggers::find(text) {
         // A label comes before its value, so a key between the two is met after that value.

@@ -84,7 +84,23 @@ fn worst_cases_parse() {
 fn front_matter_values_go_on_over_indented_lines() {
     for value in ["Deploy notes", "\"Deploy notes\"", ">\n  Deploy notes", "|-\n  Deploy\n  notes", "Deploy\n  notes"] {
         let document = Document::parse(format!("---\ndescription: {value}\nname: x\n---\n"), Form::Markdown);
-        let words: Vec<&str> = document.front_matter("description").unwrap().split_whitespace().collect();
-        assert_eq!(words, ["Deploy", "notes"], "{value}");
+        let read = document.front_matter("description").unwrap();
+        assert_eq!(read.split_whitespace().collect::<Vec<_>>(), ["Deploy", "notes"], "{value}");
     }
+}
+
+#[test]
+fn front_matter_values_lose_their_escapes() {
+    for (value, read) in [("'Ann''s notes'", "Ann's notes"), (r#""Say \"hi\"""#, r#"Say "hi""#), ("\"A\" b", "\"A\" b")]
+    {
+        let document = Document::parse(format!("---\nname: {value}\n---\n"), Form::Markdown);
+        assert_eq!(document.front_matter("name").unwrap(), read);
+    }
+}
+
+#[test]
+fn a_cut_off_private_key_takes_in_no_heading_or_item() {
+    let key = format!("-----BEGIN {} KEY-----\n  Qx7Zk2LmQx7Zk2LmQx7Zk2Lm\n", "PRIVATE");
+    assert_eq!(markdown(&format!("- {key}- Tea\n## Next\n")).entries.len(), 2);
+    assert_eq!(markdown(&format!("## {key}")).entries.len(), 1);
 }

@@ -140,3 +140,16 @@ fn look_alikes_are_left_alone() {
         assert_eq!(secrets::find(text), [], "{text}");
     }
 }
+
+#[test]
+fn a_secret_is_found_through_json_escapes() {
+    for (text, redacted) in [
+        (r"\u5bc6\u7801\u662fTr0ub4dor\u8bf7", r"\u5bc6\u7801\u662f[REDACTED]\u8bf7"),
+        (r"\ud83d\udd11 password: Gr\u00fc\u00dfe2026 ok", r"\ud83d\udd11 password: [REDACTED] ok"),
+        (r"password: \u0022two words\u0022", r"password: \u0022[REDACTED]\u0022"),
+        (r"postgres:\/\/ann:Tr0ub4dor@db\/shop", r"postgres:\/\/ann:[REDACTED]@db\/shop"),
+        (r"\\u5bc6\\u7801: Tr0ub4dor \ud83d \u", r"\\u5bc6\\u7801: Tr0ub4dor \ud83d \u"),
+    ] {
+        assert_eq!(secrets::redact(text), redacted);
+    }
+}

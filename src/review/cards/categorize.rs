@@ -8,9 +8,13 @@ use crate::workspace::{File, Listed, Role};
 
 /// One card for each loose file in `memory/`.
 pub fn organize(context: &Context, proposer: &str) -> Vec<Proposal> {
-    let may_move_logs = !context.setup.loads_logs_only_from_memory_folder();
+    // The agent still reads the last days' logs, and adds to today's, where they are.
+    let may_move = |log: &Listed| {
+        let is_in_use = log.date.is_some_and(|day| context.days_since(day) < 2) || context.loads_at_start(&log.path);
+        !is_in_use && !context.setup.loads_logs_only_from_memory_folder()
+    };
     let is_loose = |file: &&Listed| {
-        links::folder(&file.path) == "memory/" && (file.role() == Role::Notes || file.is_log() && may_move_logs)
+        links::folder(&file.path) == "memory/" && (file.role() == Role::Notes || file.is_log() && may_move(file))
     };
     let mut proposals: Vec<Proposal> = Vec::new();
     for listed in context.listing.files.iter().filter(is_loose) {

@@ -13,7 +13,7 @@ use crate::review::draft::subject_of;
 use crate::review::finding::Found;
 use crate::review::proposal::rank;
 use crate::review::traits::lead_in;
-use crate::review::{Change, Code, Context, Draft, Finding, Kind, Proposal, Source, State, draft, setting};
+use crate::review::{Change, Code, Context, Draft, Finding, Kind, Proposal, Source, State, draft, setting, subjects};
 use crate::search::terms;
 use crate::workspace::{EntryRef, Fingerprint, Role};
 
@@ -109,7 +109,7 @@ fn is_same_matter(a: EntryRef, b: EntryRef) -> bool {
     let are_fields_apart = is_field(a) && is_field(b) && a.path() == b.path() && a.section != b.section;
     owner(a).zip(owner(b)).is_none_or(|(a, b)| a == b)
         && !are_fields_apart
-        && !setting::tells_apart(a, b)
+        && !subjects::tells_apart(a, b)
         // Fingerprints ignore case, which tells `-d` from `-D`.
         && !is_contrast(a.text(), b.text())
 }
@@ -126,7 +126,7 @@ fn standing(context: &Context, entry: EntryRef, index: usize) -> impl Ord + use<
         _ => 4,
     };
     let is_unseen = context.gauge.file(entry.path()).is_some_and(|file| file.hides(entry.line));
-    (entry.is_machine_written(), tier, is_unseen, index)
+    (entry.is_machine_written(), subjects::title_of_past(entry).is_some(), tier, is_unseen, index)
 }
 
 /// The entry that says what the one at `index` says, and is the better one to keep.

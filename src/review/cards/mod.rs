@@ -17,7 +17,7 @@ mod update;
 use foldhash::HashSet;
 
 use super::keepers::Scored;
-use super::{Context, Finding, Proposal};
+use super::{Context, Finding, Kind, Proposal, State};
 use crate::workspace::Fingerprint;
 
 /// Every card, and the findings that go with some. `covered` holds the log entries that are settled already.
@@ -35,16 +35,20 @@ pub fn all(context: &Context, scored: &[Scored], mut covered: HashSet<Fingerprin
     let recurring = recurring::matters(context, scored, &covered);
     covered.extend(recurring.iter().flat_map(|proposal| &proposal.covers));
     proposals.extend(recurring);
-    let (promotions, upkeep) = rayon::join(|| promote::sections(context, scored, &covered), || upkeep(context));
+    let (promotions, upkeep) =
+        rayon::join(|| promote::sections(context, scored, &covered), || upkeep(context, &proposals));
     proposals.extend(promotions.into_iter().chain(upkeep));
     (proposals, findings)
 }
 
-/// The cards that need no log.
-fn upkeep(context: &Context) -> Vec<Proposal> {
+/// The cards that need no log, given the `earlier` ones.
+fn upkeep(context: &Context, earlier: &[Proposal]) -> Vec<Proposal> {
     let mut proposals = Vec::new();
-    // An entry gets one way into the archive.
-    let mut taken = HashSet::default();
+    // An entry gets one way into the archive, and none while there is news of it: its deadline may have moved.
+    let is_news =
+        |card: &&Proposal| card.kind == Kind::Update && context.ledger.state(&card.id) != Some(State::Dismissed);
+    let outdated = earlier.iter().filter(is_news).filter_map(|card| card.sources.first());
+    let mut taken: HashSet<_> = outdated.map(|source| (source.place.path.clone(), source.place.line)).collect();
     let migrations = finished::projects(context)
         .chain(finished::tasks(context))
         .chain(expire::deadlines(context))

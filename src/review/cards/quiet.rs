@@ -34,7 +34,7 @@ pub fn projects<'a>(context: &'a Context) -> impl Iterator<Item = Proposal> + 'a
 }
 
 fn is_in_recent_logs(context: &Context, project: &File) -> bool {
-    let names = [title_of(project), crate::review::traits::stem(project.name())].map(cues::fold);
+    let names = [&*title_of(project), crate::review::traits::stem(project.name())].map(cues::fold);
     let is_recent =
         |log: &&File| log.date.is_some_and(|day| context.days_since(day) <= i64::from(context.ages.quiet_project_days));
     context

@@ -13,7 +13,7 @@ pub fn changed<'a>(context: &'a Context) -> impl Iterator<Item = Proposal> + 'a 
             let day = DateTime::<Utc>::from(file.stamp.modified?).date_naive();
             let first = file.entries().next().filter(|_| day >= context.review_since)?;
             let reason = format!("The agent wrote this topic on {day}. Approve it as it is, or edit it first.");
-            let proposal = Proposal::new(Kind::Edit, [file.path.as_str(), file.text()], title_of(file), reason);
+            let proposal = Proposal::new(Kind::Edit, [file.path.as_str(), file.text()], &title_of(file), reason);
             let (first_line, last_line) = (first.line, file.entries().next_back()?.end_line);
             let anchor = file.document.lines_anchor(first_line, last_line);
             let draft = crate::review::Draft::replacing(&file.path, anchor.clone(), anchor.text.clone());

@@ -90,7 +90,7 @@ pub fn triage(context: &Context, entry: EntryRef, destination: Destination, reas
     let in_log = (destination == Destination::Log).then(|| Fingerprint::of([links::file_name(&path), entry.text()]));
     let mut proposal =
         Proposal { id, covers: in_log.into_iter().collect(), ..Proposal::moving(Kind::Triage, entry, draft, reason) };
-    let is_twin = |other: &EntryRef| other.text() == entry.text() && setting::of_note(entry).is_empty();
+    let is_twin = |other: &EntryRef| other.text() == entry.text() && setting::needed_titles(entry).is_empty();
     let twin = context.file(&path).and_then(|file| file.entries().find(is_twin));
     if let Some(twin) = twin {
         proposal.draft = Some(Draft::replacing(&path, twin.anchor(), twin.block().into_owned()));

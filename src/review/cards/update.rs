@@ -15,7 +15,7 @@ use crate::review::proposal::rank;
 use crate::review::revision::Revision;
 use crate::review::statement::{Statement, without_stamp, words};
 use crate::review::traits::{own_and_children, title_of};
-use crate::review::{Change, Code, Context, Draft, Finding, Kind, Proposal, Source, draft, setting};
+use crate::review::{Change, Code, Context, Draft, Finding, Kind, Proposal, Source, draft, setting, subjects};
 use crate::search::Match;
 use crate::workspace::{EntryRef, Fingerprint, Role};
 
@@ -58,6 +58,7 @@ fn overturned_by_log(context: &Context, newer: &Scored) -> Option<(usize, Differ
     }
     only_overturned(context, &around, &newer.statement, &words(&heading))
         .filter(|_| !setting::is_hypothetical(newer.entry))
+        .filter(|&(old, _)| !subjects::is_of_other_subject(context, newer.entry, context.curated().entries[old]))
 }
 
 /// A long entry says more than a newer line can replace. Its children don't count, since they stay.
@@ -73,8 +74,8 @@ fn can_be_outdated(entry: EntryRef) -> bool {
 
 /// The words of the project or subsection that an entry speaks of without naming it.
 fn owner_words(entry: EntryRef) -> Vec<String> {
-    let owner = owner(entry).map(|owner| if owner == entry.path() { title_of(entry.file) } else { owner });
-    owner.map(|owner| words(&draft::subject_of(owner))).unwrap_or_default()
+    let owner = owner(entry).map(|owner| if owner == entry.path() { title_of(entry.file) } else { owner.into() });
+    owner.map(|owner| words(&draft::subject_of(&owner))).unwrap_or_default()
 }
 
 /// Where several entries could be meant, they are a series, and none is outdated.

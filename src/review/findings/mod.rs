@@ -2,8 +2,8 @@
 
 mod bad_dates;
 mod broken_links;
-mod called_off;
 mod corrupt;
+mod handed_off;
 mod leaks;
 mod missing;
 mod planted;
@@ -26,7 +26,7 @@ pub fn all(context: &Context) -> (Vec<Finding>, Vec<Proposal>) {
     found.extend(corrupt::unreadable(context).chain(bad_dates::in_names(context)).chain(broken_links::all(context)));
     found.extend(missing::files(context).into_iter().chain(registry::mismatches(context)));
     found.extend(shrunk::files(context).chain(shrunk::overwritten(context)).chain(upkeep::all(context)));
-    found.extend(called_off::lost_entries(context));
+    found.extend(handed_off::lost_entries(context));
     let (findings, proposals): (Vec<_>, Vec<_>) = found.into_iter().unzip();
     (findings, proposals.into_iter().flatten().collect())
 }

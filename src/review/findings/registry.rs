@@ -36,7 +36,7 @@ fn in_register(context: &Context, role: Role, index_path: &str) -> Vec<Found> {
     let is_listed_without_link = |record: &File| match role {
         // Part of a long index may have moved into a topic file of its own.
         Role::Topics => onward.contains(&record.path),
-        _ => [title_of(record), stem(record.name())].iter().any(|name| names.contains(&spaced_words(name))),
+        _ => [&*title_of(record), stem(record.name())].iter().any(|name| names.contains(&spaced_words(name))),
     };
     let is_record = |file: &&File| {
         links::folder(&file.path) == links::folder(index_path)
@@ -110,10 +110,12 @@ fn new_row(table: EntryRef, link: &str, note: &str) -> Edit {
 }
 
 fn unlisted(index: Option<&File>, index_path: &str, record: &File) -> Found {
-    let described =
-        record.document.front_matter("description").or_else(|| status(record.entries()).map(|(_, status)| status));
-    let note = excerpt(&secrets::redact(described.unwrap_or_default()), 120);
-    let edit = listing(index, title_of(record), &links::relative(index_path, &record.path), &note);
+    let described = record
+        .document
+        .front_matter("description")
+        .or_else(|| status(record.entries()).map(|(_, status)| status.into()));
+    let note = excerpt(&secrets::redact(&described.unwrap_or_default()), 120);
+    let edit = listing(index, &title_of(record), &links::relative(index_path, &record.path), &note);
     let message = format!("{} is not listed in {index_path}", record.name());
     let repair = Proposal::new(
         Kind::Repair,

@@ -16,6 +16,12 @@ pub fn files<'a>(context: &'a Context) -> impl Iterator<Item = Found> + 'a {
     context.upkeep.held.iter().filter_map(|held| shrunk(context, held))
 }
 
+/// Whether the card that restores a whole file brings `text` back too.
+pub fn restores(context: &Context, path: &str, text: &str) -> bool {
+    let mut copies = context.upkeep.held.iter().filter(|held| held.path == path && held.text.contains(text));
+    copies.any(|held| shrunk(context, held).is_some())
+}
+
 fn shrunk(context: &Context, held: &Held) -> Option<Found> {
     let listed = context.layouts.classify(&held.path)?;
     let now = context.file(&held.path).map_or("", |file| file.text());
@@ -107,8 +113,7 @@ fn with_lost_lines(old: &str, now: &str, form: Form) -> String {
 pub fn overwritten<'a>(context: &'a Context) -> impl Iterator<Item = Found> + 'a {
     context.upkeep.overwritten.iter().filter_map(|lost| {
         let path = &lost.changes.first()?.path;
-        // The card that restores the whole file brings this change back too.
-        if context.upkeep.held.iter().any(|held| held.path == *path && shrunk(context, held).is_some()) {
+        if restores(context, path, "") {
             return None;
         }
         // The registry's own cards list a file again, and in the index's present form.

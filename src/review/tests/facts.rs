@@ -137,9 +137,14 @@ fn an_update_keeps_other_sentences_and_children() {
             "- The rate limit is 200 a minute. Ask Ines first. The contract ends in 2028. (2026-04-19)".to_owned(),
         ),
         (
-            "Ask Ines first. The desk is open 08:00-17:00.".to_owned(),
-            "The desk is now open until 19:00",
-            "- Ask Ines first. The desk is now open until 19:00. (2026-04-19)".to_owned(),
+            "Ask Ines first. Office rent is €900 a month.".to_owned(),
+            "Office rent is now €250 a week",
+            "- Ask Ines first. Office rent is now €250 a week. (2026-04-19)".to_owned(),
+        ),
+        (
+            "- Oil the press\n\n3. Backups run at 14:00".to_owned(),
+            "Backups now run at 16:00",
+            "3. Backups run at 16:00 (2026-04-19)".to_owned(),
         ),
         (
             format!("Backups run at 14:00 UTC (2026-03-01){children}"),
@@ -169,6 +174,12 @@ fn a_merge_across_two_subjects_needs_a_look() {
             ("Server 1", "Server 2"),
             ("Shop\n### Notes", "Blog\n### Notes"),
             ("商店", "博客"),
+            ("Old setup", "Current setup"),
+            ("Infrastructure", "History"),
+            ("Before", "After"),
+            ("Work", "Personal"),
+            ("Home", "Office"),
+            ("工作", "个人"),
         ],
     );
 }
@@ -176,20 +187,64 @@ fn a_merge_across_two_subjects_needs_a_look() {
 #[test]
 fn an_uncertain_value_is_never_spliced_in() {
     for (old, newer) in [
-        ("The desk is open 08:00-17:00", "The desk is now open until 19:00"),
-        ("The desk is open 9-5pm", "The desk is now open until 7pm"),
         ("Backups run at 14:00", "Backups now run 14:00-16:00"),
-        ("Office rent is €900", "Office rent went up by €50"),
         ("Office rent is €900", "Office rent is now $950"),
         ("Office rent is €900 a month", "Office rent is now €250 a week"),
-        ("仓库开放时间 8:00-17:00", "仓库开放时间延长到19:00"),
         ("总部仓库盘点在上午9点", "总部仓库盘点改到晚上8点"),
-        ("Склад открыт 8:00–17:00", "Склад теперь открыт до 19:00"),
-        ("Das Lager öffnet 8:00 bis 17:00", "Das Lager öffnet jetzt bis 19:00"),
+        ("Choir practice is Mondays at 18:00", "Choir practice moved to Thursdays at 19:30"),
+        ("Sam lives in Lisbon", "Sam moved to Porto"),
     ] {
         let drafts: Vec<String> = updates(old, newer).iter().map(|card| card.text().to_owned()).collect();
         assert_eq!(drafts, [format!("- {newer} (2026-04-19)")]);
     }
+}
+
+#[test]
+fn news_is_added_to_an_entry_that_says_more() {
+    for (old, newer) in [
+        ("The desk is open 08:00-17:00", "The desk is now open until 19:00"),
+        ("The desk is open 9-5pm", "The desk is now open until 7pm"),
+        ("Office rent is €900", "Office rent went up by €50"),
+        ("Office rent is 900", "Office rent increased by 50"),
+        ("Server: Hetzner CX22, IP 10.0.0.5, SSH port 2222", "Server IP is now 10.0.0.9"),
+        ("Gym is on Monday, Wednesday and Saturday", "Gym moved from Wednesday to Thursday"),
+        ("The alarm is at 7:00 on weekdays and 9:00 on weekends", "The alarm is now at 6:30 on weekdays"),
+        ("Swimming is on Tuesdays at 16:00, pickup by Tom", "Swimming moved to Thursdays at 17:00"),
+        (
+            "Checkups with Dr. Roth are on Mondays at 9:00, e.g. for the knee",
+            "Checkups with Dr. Roth moved to Fridays at 10:00",
+        ),
+        ("仓库开放时间 8:00-17:00", "仓库开放时间延长到19:00"),
+        ("Склад открыт 8:00–17:00", "Склад теперь открыт до 19:00"),
+        ("Das Lager öffnet 8:00 bis 17:00", "Das Lager öffnet jetzt bis 19:00"),
+    ] {
+        let drafts: Vec<String> = updates(old, newer).iter().map(|card| card.text().to_owned()).collect();
+        assert_eq!(drafts, [format!("- {old} — update: {newer} (2026-04-19)")]);
+    }
+}
+
+#[test]
+fn news_under_one_subject_leaves_another_alone() {
+    let memory = "# M\n## Shop\n- Deploys run at 14:00\n## Blog\n- It is hosted in Bonn\n";
+    check(
+        |heading| !updates(memory, &format!("## {heading}\n- Deploys now run at 16:00")).is_empty(),
+        &["Shop", "Notes", "Call with Ann"],
+        &["Blog"],
+    );
+}
+
+#[test]
+fn a_deadline_that_has_moved_does_not_expire() {
+    let memory = ("MEMORY.md", "- The grant report is due on 2026-04-17\n");
+    let files = [memory, (LOG, "- The grant report is now due on 2026-05-15\n")];
+    assert!(has_card(Kind::Expire, &[memory]) && has_card(Kind::Update, &files) && !has_card(Kind::Expire, &files));
+}
+
+#[test]
+fn of_a_past_and_a_present_copy_the_present_one_stays() {
+    let line = "- Deploys need approval from Mara\n";
+    let cards = cards(Kind::Merge, &[("MEMORY.md", &format!("## Old setup\n{line}## Current setup\n{line}"))]);
+    assert_eq!(cards[0].sources[0].place.line, 2);
 }
 
 #[test]

@@ -343,6 +343,38 @@ fn an_entry_that_the_agent_removes_after_its_move_was_undone_is_offered_back() {
 }
 
 #[test]
+fn a_line_that_the_agent_removes_along_with_a_section_is_offered_back() {
+    let (sandbox, added) = (workspace(), "- The ladder is behind the door\n");
+    let entries: String = (0..900).map(|number| format!("- Shelf {number} holds box {}\n", number * 7919)).collect();
+    agent_writes(&sandbox, &format!("# Memory\n\n## Shelves\n\n{entries}"));
+    sandbox.json(&["budget", "--fit"]);
+    sandbox.ok(&["approve", "--all"]);
+    let message = hand_off(&sandbox);
+    assert!(message.contains("These are 90"), "{message}");
+    agent_writes(&sandbox, &format!("# Memory\n\n## Shelves\n\n{added}{entries}"));
+    sandbox.json(&["check"]);
+    agent_writes(&sandbox, &format!("# Memory\n{}", message.rsplit("```").nth(1).unwrap()));
+    sandbox.ok(&["approve", "--all", "--kind", "restore"]);
+    sandbox.ok(&["apply", "--direct"]);
+    let memory = sandbox.read("MEMORY.md");
+    assert!(memory.ends_with(added) && !memory.contains("holds box"), "{memory}");
+}
+
+#[test]
+fn an_entry_is_offered_back_once_where_the_whole_file_is() {
+    let sandbox = workspace();
+    agent_writes(&sandbox, MEMORY);
+    sandbox.approve(&["move", "MEMORY.md:3", "--to", "memory/guide.md"]);
+    hand_off(&sandbox);
+    sandbox.ok(&["undo"]);
+    sandbox.json(&["check"]);
+    agent_writes(&sandbox, "# Memory\n");
+    sandbox.ok(&["approve", "--all", "--kind", "restore"]);
+    sandbox.ok(&["apply", "--direct"]);
+    assert_eq!(sandbox.read("MEMORY.md"), MEMORY);
+}
+
+#[test]
 fn removals_that_were_handed_off_are_no_loss() {
     let sandbox = workspace();
     agent_writes(&sandbox, MEMORY);

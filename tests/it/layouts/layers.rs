@@ -89,3 +89,11 @@ fn a_broken_file_is_a_finding_and_is_left_alone() {
     approve_and_apply(&sandbox);
     assert_eq!(broken.map(|path| sandbox.read(path)), ["{\"context\": ["; 2]);
 }
+
+#[test]
+fn a_number_in_a_conversation_is_never_rounded() {
+    let (path, text) = ("memory/immediate/a.json", r#"{"trace": 123456789012345678901234567890, "context": []}"#);
+    let sandbox = Sandbox::new(&[(path, text)]);
+    assert!(sandbox.error(&["session", "add", "--id", "a", "--role", "user", "Hi"]).contains("number too long"));
+    assert_eq!(sandbox.read(path), text);
+}

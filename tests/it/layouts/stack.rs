@@ -1,4 +1,5 @@
 use super::{approve_and_apply, assert_tidy, started};
+use crate::sandbox::Sandbox;
 
 const INDEX: &str = "memory/projects/_index.md";
 
@@ -84,4 +85,28 @@ fn a_reflection_gives_its_sources_and_can_be_saved() {
     assert!(saved.contains("uses semicolons") && !saved.contains("Qx7Zk2") && !saved.contains('•'), "{saved}");
     assert_eq!(sandbox.json(&["reflect", "--save"])["path"], "memory/reflective/2026-04-18-reflection-2.md");
     assert!(sandbox.error(&["reflect", "--since", "2026-05-01"]).contains("after its end"));
+}
+
+#[test]
+fn a_quoted_entry_keeps_the_heading_that_gives_it_its_meaning() {
+    let log =
+        "## Decisions\n**Rejected:**\n- Ship the ink by air\n\n## Staging\n- Decided: wipe the ink table nightly\n";
+    let sandbox = Sandbox::new(&[("MEMORY.md", "# M\n"), ("memory/2026-04-16.md", log)]);
+    for command in [&["reflect"][..], &["context", "--for", "ink"]] {
+        let output = sandbox.ok(command);
+        assert!(
+            output.contains("- Rejected: Ship the ink") && output.contains("- Staging — Decided: wipe"),
+            "{output}"
+        );
+    }
+}
+
+#[test]
+fn a_saved_reflection_quotes_nothing_that_only_main_sessions_may_read() {
+    let sandbox = Sandbox::new(&[("MEMORY.md", "# M\n")]);
+    sandbox.approve(&["add", "Mara is looking for another job", "--to", "MEMORY.md"]);
+    sandbox.ok(&["apply"]);
+    assert!(sandbox.ok(&["reflect"]).contains("another job"));
+    let saved = sandbox.read(sandbox.json(&["reflect", "--save"])["path"].as_str().unwrap());
+    assert!(saved.contains("1 change to curated files") && !saved.contains("another job"), "{saved}");
 }

@@ -64,3 +64,10 @@ fn logs_stay_where_openclaw_loads_them() {
     sandbox.write("memory/episodic/2026-03-01.md", "- Tea\n");
     assert_eq!(sandbox.json(&["log", "Hello"])["path"], "memory/2026-04-20.md");
 }
+
+#[test]
+fn the_logs_that_an_agent_still_uses_stay() {
+    let logs = ["memory/2026-04-18.md", "memory/2026-04-19.md", "memory/2026-04-20.md"];
+    let sandbox = Sandbox::new(&logs.map(|path| (path, "- Tea\n")));
+    assert_eq!(sandbox.column(&["organize"], "proposals", "target"), ["memory/episodic/2026-04-18.md"]);
+}

@@ -50,3 +50,13 @@ fn a_full_disk_is_an_error() {
     assert_eq!(output.status.code(), Some(2));
     assert_says(&String::from_utf8_lossy(&output.stderr), "can't write to standard output");
 }
+
+#[test]
+fn a_mistyped_name_is_reported_or_taken_as_text() {
+    let rule = "[[load]]\norder = 1\ntier = \"dialy\"\n";
+    let sandbox = Sandbox::new(&[("MEMORY.md", "- The plan is tier:gold\n"), ("memtend.toml", rule)]);
+    assert_eq!(sandbox.column(&["search", "tier:gold"], "hits", "path"), ["MEMORY.md"]);
+    assert!(String::from_utf8_lossy(&sandbox.run(&["status"]).stderr).contains("the tier \"dialy\""));
+    let usage: serde_json::Value = serde_json::from_slice(&sandbox.run(&["--json", "queue", "--al"]).stdout).unwrap();
+    assert_eq!(usage["error"], "unexpected argument '--al' found");
+}

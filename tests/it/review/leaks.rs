@@ -53,3 +53,15 @@ fn a_new_entry_does_not_bring_a_redacted_heading_back() {
     let expected = "# M\n\n## Keys [REDACTED]\n- Mara likes tea\n- Mara brews her tea green\n";
     assert_eq!(sandbox.read("MEMORY.md"), expected);
 }
+
+#[test]
+fn a_password_in_escaped_json_is_reported_and_redacted() {
+    let (path, said) = ("memory/immediate/a.json", r"\u043f\u0430\u0440\u043e\u043b\u044c: Qx7\u00fcZk2");
+    let conversation = |said: &str| format!(r#"{{"context": [{{"role": "user", "content": "{said}"}}]}}"#);
+    let sandbox = Sandbox::new(&[(path, &conversation(said))]);
+    assert!(sandbox.column(&["check"], "findings", "code").contains(&"secret".into()));
+    sandbox.ok(&["approve", "--all", "--kind", "redact"]);
+    sandbox.ok(&["apply"]);
+    assert_eq!(sandbox.read(path), conversation(&said.replace(r"Qx7\u00fcZk2", "[REDACTED]")));
+    assert!(!sandbox.ok(&["history", "1"]).contains("Zk2"));
+}
