@@ -96,9 +96,10 @@ impl Engine {
         };
         let room_within = |limit: usize| limit.saturating_sub(gauge.used).min(limit / SHARE_FOR_RELEVANT);
         let mut room = gauge.limit.map_or(ROOM_WITHOUT_TOTAL, room_within);
-        let mut blocks = Vec::new();
+        let (mut blocks, mut files) = (Vec::new(), foldhash::HashMap::default());
         for hit in self.search(&self.index(listing, progress), query)?.into_iter().filter(|hit| !is_given(hit)) {
-            let Some(file) = listing.get(&hit.place.path).and_then(|file| self.read(file).ok()) else { continue };
+            let read = || listing.get(&hit.place.path).and_then(|file| self.read(file).ok());
+            let Some(file) = files.entry(hit.place.path.clone()).or_insert_with(read) else { continue };
             let same = file.entries().filter(|entry| entry.text() == hit.text);
             let Some(entry) = same.min_by_key(|entry| entry.line.abs_diff(hit.place.line)) else { continue };
             let text =
