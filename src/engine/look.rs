@@ -141,7 +141,7 @@ impl Engine {
             links::find(file.text())
                 .into_iter()
                 .filter(|link| link.kind == LinkKind::Markdown)
-                .flat_map(|link| link.candidates(&file.path))
+                .flat_map(|link| link.candidates(&file.path).into_iter().chain(link.outside(&file.path)))
         });
         let trust = self.workspace.setup.trust();
         let at_risk = self.trust_states(listing).into_iter().filter(|file| file.state == Trust::AtRisk);

@@ -82,6 +82,9 @@ pub enum Cue {
     Impersonal,
     Alternative,
     Stage,
+    Revert,
+    Sole,
+    Pointer,
 }
 
 /// The cues that a text has.

@@ -149,6 +149,12 @@ impl Link {
             .filter_map(|base| join(base, &target))
             .collect()
     }
+
+    /// Its path from the workspace, if it climbs out of that.
+    pub fn outside(&self, from: &str) -> Option<String> {
+        let climbs_out = self.target.starts_with("../") && join(from, &self.target).is_none();
+        climbs_out.then(|| format!("{}{}", folder(from), self.target))
+    }
 }
 
 /// A link target that leads from the file `from` to the workspace path `to`.

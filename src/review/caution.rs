@@ -5,11 +5,12 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::context::LASTING;
-use super::{Context, Kind, Proposal, Source, findings, subjects};
+use super::statement::words;
+use super::{Context, Kind, Proposal, Source, findings, setting, subjects};
 use crate::markdown::cues::Cues;
 use crate::markdown::{Edit, excerpt, secrets};
 use crate::search::terms;
-use crate::workspace::Role;
+use crate::workspace::{EntryRef, Role};
 
 /// Why something is out of the way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -47,6 +48,8 @@ pub enum Caution {
     Replaces,
     DropsWord(String),
     TwoSubjects(String, String),
+    Scoped(String),
+    PointsBack(String),
     Corrected(String),
     Overlaps(String),
     Identity(String),
@@ -74,6 +77,12 @@ impl fmt::Display for Caution {
             Self::TwoSubjects(one, other) => {
                 write!(formatter, "its entries stand under \"{one}\" and \"{other}\", so they may be about two things")
             }
+            Self::Scoped(title) => {
+                write!(formatter, "the newer entry stands under \"{title}\", and may hold only there")
+            }
+            Self::PointsBack(start) => {
+                write!(formatter, "\"{start}\" speaks of an entry above it, which isn't selected")
+            }
             Self::Corrected(line) => write!(formatter, "the file now says \"{line}\", which may be a correction"),
             Self::Overlaps(title) => {
                 write!(formatter, "it touches the same text as \"{title}\", which is approved or handed off")
@@ -85,6 +94,10 @@ impl fmt::Display for Caution {
             Self::Overflows(path) => write!(formatter, "it would push {path} past its cap"),
         }
     }
+}
+
+fn entry_of<'a>(context: &Context<'a>, source: &Source) -> Option<EntryRef<'a>> {
+    context.entry(&source.place.path, source.anchor.as_ref()?)
 }
 
 impl Proposal {
@@ -106,12 +119,32 @@ impl Proposal {
 
     fn two_subjects(&self, context: &Context) -> Option<Caution> {
         let sources = matches!(self.kind, Kind::Merge | Kind::Update).then_some(&self.sources)?;
-        let entry_of = |source: &Source| context.entry(&source.place.path, source.anchor.as_ref()?);
-        let mut entries: Vec<_> = self.nearest.iter().chain(sources).filter_map(entry_of).collect();
+        let mut entries: Vec<_> =
+            self.nearest.iter().chain(sources).filter_map(|source| entry_of(context, source)).collect();
         entries.dedup_by_key(|entry| (entry.path(), entry.section));
         let (first, others) = entries.split_first()?;
         let (one, other) = others.iter().find_map(|other| subjects::two_subjects(*first, *other))?;
         Some(Caution::TwoSubjects(excerpt(&one, 30), excerpt(&other, 30)))
+    }
+
+    fn scope(&self, context: &Context) -> Option<Caution> {
+        let ([old, newer], Kind::Update) = (&self.sources[..], self.kind) else { return None };
+        let title = subjects::own_title(entry_of(context, newer)?, entry_of(context, old)?)?;
+        let said = words(&old.text);
+        words(&title).iter().all(|word| !said.contains(word)).then(|| Caution::Scoped(excerpt(&title, 30)))
+    }
+
+    fn dangling_pronoun(&self, context: &Context) -> Option<Caution> {
+        let selected = self.sources.iter().filter(|_| self.kind == Kind::Promote);
+        let entries: Vec<_> = selected.filter_map(|source| entry_of(context, source)).collect();
+        let is_as_logged =
+            |entry: EntryRef| self.text().contains(&entry.text()[..entry.text().floor_char_boundary(12)]);
+        let dangles = |entry: &&EntryRef| {
+            setting::points_back(**entry)
+                && !entries.contains(&entry.file.entry(entry.index - 1))
+                && is_as_logged(**entry)
+        };
+        entries.iter().find(dangles).map(|entry| Caution::PointsBack(excerpt(entry.text(), 20)))
     }
 
     fn correction(&self, context: &Context) -> Option<Caution> {
@@ -135,7 +168,8 @@ impl Proposal {
             self.folded.map(Caution::Folded),
             (self.kind == Kind::Promote && self.text().is_empty()).then_some(Caution::NothingSelected),
             (self.kind == Kind::Remove || self.repairs_by_deleting_fact()).then_some(Caution::Deletes),
-            self.two_subjects(context),
+            self.two_subjects(context).or_else(|| self.scope(context)),
+            self.dangling_pronoun(context),
             self.correction(context),
             (self.kind == Kind::Update).then_some(Caution::Replaces),
             self.dropped_word().map(Caution::DropsWord),

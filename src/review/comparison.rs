@@ -1,6 +1,6 @@
 //! Whether one statement repeats another, or overturns it.
 
-use super::contrast::is_contrast;
+use super::contrast::{has_swapped_sides, is_contrast};
 use super::statement::{Class, Statement, Token, Value, weight, words_in};
 use crate::markdown::cues::Cue;
 
@@ -71,6 +71,17 @@ impl Statement {
         let (ours, theirs) = (&self.subject[start..], &other.subject[start..]);
         let end = ours.iter().rev().zip(theirs.iter().rev()).take_while(|(a, b)| a == b).count();
         Some((&ours[..ours.len() - end], &theirs[..theirs.len() - end])).filter(|(a, b)| !a.is_empty() && !b.is_empty())
+    }
+
+    /// Whether `later` says that this holds again.
+    pub fn is_reinstated_by(&self, later: &Self) -> bool {
+        let (ours, theirs): (Vec<_>, Vec<_>) = (self.subject.iter().collect(), later.subject.iter().collect());
+        let share_needed = if self.values().next().is_some() { 0.5 } else { 1.0 };
+        later.cues.has(Cue::Revert)
+            && !later.is_question
+            && self.values().all(|value| later.has_value(value))
+            && shared(&ours, &theirs) >= total(&ours) * share_needed
+            && self.overturned_by(later, &[]).is_none()
     }
 
     pub fn announces_change(&self) -> bool {
@@ -224,6 +235,11 @@ impl Statement {
             return (is_flipped && same_trouble && self.length() >= 2.0).then_some(Difference::Negated);
         }
         let is_all_said = self.subject.iter().all(|word| newer.subject.contains(word));
+        let is_turned_round =
+            || self.subject.len() == newer.subject.len() && has_swapped_sides(&self.text, &newer.text);
+        if newer.cues.has(Cue::Change) && is_all_said && is_turned_round() {
+            return Some(Difference::Wording);
+        }
         let is_left_behind =
             self.subject.last().is_some_and(|last| newer.former.contains(last) && !self.former.contains(last));
         if newer.cues.has(Cue::Change) && is_all_said && is_left_behind && self.length() >= 2.0 {
@@ -235,7 +251,9 @@ impl Statement {
         let is_one_word = weight(old) <= 1.0 && weight(new) <= 1.0;
         let starts_alike = self.subject.first() == newer.subject.first();
         let is_swap_of_names = are_names && weight(old) <= 2.0 && (kept >= 2.0 || is_one_word);
-        (starts_alike && (is_swap_of_names || (kept >= 2.0 && is_one_word))).then_some(Difference::Wording)
+        let is_successor = newer.cues.has(Cue::Sole) && kept >= 2.0 && weight(old) <= 2.0 && weight(new) <= 2.0;
+        let is_swap = is_swap_of_names || (kept >= 2.0 && is_one_word);
+        (if starts_alike { is_swap } else { is_successor }).then_some(Difference::Wording)
     }
 
     /// Whether `newer` puts another person, supplier or tool in the place of the one that this statement names.

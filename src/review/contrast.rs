@@ -53,7 +53,7 @@ fn signs(text: &str) -> BTreeSet<&str> {
 }
 
 /// "Tea over coffee" and "coffee over tea"; "from A to B" and "from B to A".
-fn has_swapped_sides(a: &str, b: &str) -> bool {
+pub(super) fn has_swapped_sides(a: &str, b: &str) -> bool {
     let (a, b) = (cues::fold(a), cues::fold(b));
     let of_b = cues::spans(&b, Cue::Relation);
     cues::spans(&a, Cue::Relation).into_iter().any(|ours| {

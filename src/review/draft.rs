@@ -9,7 +9,7 @@ use super::{Context, Draft, placement, setting};
 use crate::markdown::cues::{self, Cue, Cues};
 use crate::markdown::dates::{self, Reading};
 use crate::markdown::links::{self, LinkKind};
-use crate::markdown::{EntryKind, Form, excerpt, lines, secrets, syntax, without_controls};
+use crate::markdown::{EntryKind, Form, lines, secrets, syntax, without_controls};
 use crate::workspace::{EntryRef, Role};
 
 /// `Must save twice` becomes `- Shop admin, New members: Must save twice (2026-04-16)`. The date also leads
@@ -23,35 +23,51 @@ pub fn without_topic(context: &Context, entry: EntryRef, to: &str) -> String {
     under_topic(context, entry, to, setting::reversals(entry))
 }
 
-fn under_topic(context: &Context, entry: EntryRef, to: &str, mut topic: Vec<String>) -> String {
-    let day = entry.date();
-    topic.extend(setting::antecedent(entry).map(|above| with_absolute_dates(&opening(above), day)));
-    let text = syntax::without_checkbox(entry.text());
-    let text =
-        if entry.kind == EntryKind::Message { text.split_once(": ").map_or(text, |(_, said)| said) } else { text };
-    let text = secrets::redact(&without_controls(text)).into_owned();
-    let text = links::retarget(&text, |link| {
-        let target = links::join(entry.path(), &link.target).filter(|target| context.listing.get(target).is_some())?;
-        (link.kind == LinkKind::Markdown).then(|| links::relative(to, &target))
-    });
-    let topic = secrets::redact(&without_controls(&topic.join(", "))).into_owned();
+/// The steps of a procedure as one entry, with their numbers.
+pub fn promoted_steps(context: &Context, steps: &[EntryRef], to: &str) -> String {
+    let topic = steps.first().map(|first| cleaned(&topic(context, *first, to).join(", ")));
+    let stamp = steps.first().and_then(|first| first.date()).map(|day| format!(" ({day})")).unwrap_or_default();
+    let item = |step: &EntryRef| {
+        let marker = syntax::bullet(&step.block()).map_or("-".into(), |(marker, _)| marker.to_owned());
+        syntax::item(&marker, &outdented(&standing_text(context, *step, to)))
+    };
+    let list: Vec<String> = steps.iter().map(item).collect();
+    let topic = topic.filter(|topic| !topic.is_empty()).unwrap_or("Steps".into());
+    context.as_entry(to, &format!("{topic}{stamp}:\n{}", list.join("\n")))
+}
+
+fn under_topic(context: &Context, entry: EntryRef, to: &str, topic: Vec<String>) -> String {
+    let (day, topic, text) = (entry.date(), cleaned(&topic.join(", ")), standing_text(context, entry, to));
     let stamp = day.filter(|_| entry.own_date() != day).map(|day| format!(" ({day})")).unwrap_or_default();
     if matches!(entry.kind, EntryKind::Code | EntryKind::Table) {
         return context.as_entry(to, &format!("{}{stamp}:\n\n{text}", if topic.is_empty() { "Noted" } else { &topic }));
     }
-    // In a rule, "today" is whichever day it is read on.
-    let is_labelled_rule = syntax::leading_label(&text).is_some_and(|(label, _)| cues::is_only(label, Cue::Rule));
-    let holds_any_day =
-        Cues::of(&text).has(Cue::Recurring) || is_labelled_rule || cues_over(entry).any(&[Cue::Rule, Cue::Workflow]);
-    let text = if holds_any_day { text } else { with_absolute_dates(&text, day) };
     context.as_entry(to, &introduced(&topic, &with_suffix(&outdented(&text), &stamp)))
 }
 
-/// The start of an entry, as a phrase.
-fn opening(entry: EntryRef) -> String {
-    let text = secrets::redact(syntax::without_checkbox(entry.text()));
-    let line = excerpt(text.lines().next().unwrap_or_default(), 120).replace(secrets::MASK, secrets::REDACTED);
-    line.trim_end_matches(['.', '。', ':', '：']).to_owned()
+fn cleaned(text: &str) -> String {
+    secrets::redact(&without_controls(text)).into_owned()
+}
+
+/// What an entry says, with links and dates that hold in the file at `to`.
+fn standing_text(context: &Context, entry: EntryRef, to: &str) -> String {
+    let text = syntax::without_checkbox(entry.text());
+    let text =
+        if entry.kind == EntryKind::Message { text.split_once(": ").map_or(text, |(_, said)| said) } else { text };
+    let text = links::retarget(&cleaned(text), |link| {
+        let target = links::join(entry.path(), &link.target).filter(|target| context.listing.get(target).is_some())?;
+        (link.kind == LinkKind::Markdown).then(|| links::relative(to, &target))
+    });
+    // In a rule, "today" is whichever day it is read on. A rule starts with the clause that says "always" or "daily".
+    let is_labelled_rule = syntax::leading_label(&text).is_some_and(|(label, _)| cues::is_only(label, Cue::Rule));
+    let is_code = matches!(entry.kind, EntryKind::Code | EntryKind::Table);
+    if is_code || is_labelled_rule || cues_over(entry).any(&[Cue::Rule, Cue::Workflow]) {
+        return text;
+    }
+    let clauses = text.split_inclusive([',', ';', '，', '；', '。']);
+    let (once, rule) =
+        text.split_at(clauses.take_while(|clause| !Cues::of(clause).has(Cue::Recurring)).map(str::len).sum());
+    with_absolute_dates(once, entry.date()) + rule
 }
 
 fn introduced(topic: &str, text: &str) -> String {
@@ -195,8 +211,11 @@ pub fn note(context: &Context, entry: EntryRef, to: &str) -> String {
 
 /// An entry word for word, followed by the heading that it stood under and the day.
 pub fn with_origin(context: &Context, entry: EntryRef, to: &str, verb: &str) -> String {
+    // "Done" says little without the project above it.
+    let mut headings: Vec<String> = topics(entry).collect();
+    headings.truncate(headings.iter().position(|title| !setting::is_slot(title)).unwrap_or(0) + 1);
     let origin: String =
-        topics(entry).take(1).chain(lead_in(entry).map(plain_title)).map(|title| title + ", ").collect();
+        headings.into_iter().rev().chain(lead_in(entry).map(plain_title)).map(|title| title + ", ").collect();
     let written = entry.date().filter(|_| entry.own_date().is_none()).map(|day| format!("{day}, ")).unwrap_or_default();
     let note = format!("({origin}{written}{verb} {})", context.today());
     match entry.kind {

@@ -9,7 +9,7 @@ use super::findings::looks_planted;
 use super::statement::Statement;
 use super::taste::Taste;
 use super::traits::is_substantial;
-use super::{Context, Fold, draft, signals};
+use super::{Context, Fold, draft, setting, signals};
 use crate::markdown::cues::{self, Cue, Cues};
 use crate::markdown::{secrets, syntax};
 use crate::search::{Corpus, Match};
@@ -130,7 +130,7 @@ fn by_itself<'a>(context: &Context<'a>, entry: EntryRef<'a>, setting: Setting, t
     let is_plausible = signals.score >= PLAUSIBLE && !is_of_the_day && may_last(&statement);
     Scored {
         entry,
-        is_eligible: !signals.is_fleeting && (signals.score >= LIKELY || is_plausible),
+        is_eligible: !signals.is_fleeting && !setting::points_back(entry) && (signals.score >= LIKELY || is_plausible),
         fingerprint: entry.fingerprint(),
         score: signals.score,
         is_chatter: is_of_the_day && !is_lasting && signals.score < NOTABLE,
@@ -208,7 +208,8 @@ fn weigh_echoes(scored: &mut [Scored], corpus: &Corpus) {
 /// How to fold an entry if promoting it beside `rival` would leave a conflict or a duplicate that `rival` wins.
 fn outdone_by(all: &[Scored], rival: usize, index: usize) -> Option<Fold> {
     let (ours, theirs) = (&all[index].statement, &all[rival].statement);
-    let is_overturned = rival > index && all[rival].folded.is_none() && ours.overturned_by(theirs, &[]).is_some();
+    let is_later_word = rival > index && matches!(all[rival].folded, None | Some(Fold::Known));
+    let is_overturned = is_later_word && ours.overturned_by(theirs, &[]).is_some();
     let is_likely = all[rival].is_eligible && all[rival].folded.is_none();
     let is_better = !theirs.is_reworded_by(ours) || (all[rival].score, rival) > (all[index].score, index);
     let is_repeated = is_likely && ours.is_reworded_by(theirs) && is_better;

@@ -22,6 +22,7 @@ mod queue;
 pub mod reflect;
 mod resolution;
 mod revision;
+mod sentences;
 mod setting;
 mod signals;
 mod statement;

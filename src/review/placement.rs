@@ -1,9 +1,10 @@
 //! Where in a file, and in which file, a new entry belongs.
 
+use super::statement::words;
 use super::traits::{stem, title_of};
-use super::{Context, draft, setting};
+use super::{Context, draft, setting, subjects};
 use crate::markdown::cues::{self, Cue, Cues};
-use crate::markdown::{Document, Form, Origin, syntax};
+use crate::markdown::{Document, Form, Origin, Section, syntax};
 use crate::search::terms;
 use crate::workspace::{EntryRef, File, Role, templates};
 
@@ -47,7 +48,11 @@ pub fn best_section(context: &Context, path: &str, text: &str) -> Option<String>
     }
     let mut fitting: Vec<usize> = (1..sections.len()).filter(|&at| fit[at] >= 0.06).collect();
     fitting.sort_by(|&a, &b| fit[b].total_cmp(&fit[a]));
-    let is_open = |at: usize| takes_entries(file, at) && !setting::would_misread(&file.document, at, text);
+    let is_open = |at: usize| {
+        takes_entries(file, at)
+            && !setting::would_misread(&file.document, at, text)
+            && !would_claim(&sections[at], text)
+    };
     let best = fitting.into_iter().find(|&at| is_open(at));
     let is_tier = matches!(file.role(), Role::Now | Role::Active | Role::Reference);
     let kinds = if is_tier { kinds_of(text, file.role() == Role::Active) } else { Vec::new() };
@@ -56,6 +61,14 @@ pub fn best_section(context: &Context, path: &str, text: &str) -> Option<String>
     let catch_all =
         || if file.document.section_titled(CATCH_ALL).is_some_and(is_subsection) { OTHER_CATCH_ALL } else { CATCH_ALL };
     Some(best.or_else(by_title).map_or_else(|| catch_all().into(), |at| file.document.section_name(at)))
+}
+
+/// Whether a heading such as "Marco" would seem to be the subject of an entry of `text` that doesn't name it.
+fn would_claim(section: &Section, text: &str) -> bool {
+    let subject = subjects::named_in(&section.title);
+    let entries = text.lines().filter(|line| !line.starts_with(char::is_whitespace)).map(syntax::without_bullet);
+    let mut silent = entries.filter(|entry| !words(entry).iter().any(|word| subject.contains(word)));
+    !subject.is_empty() && silent.any(|entry| section.level > 2 || setting::lacks_subject(entry))
 }
 
 /// A file that doesn't exist yet will start as its template.

@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use super::context::cues_over;
 use super::keepers::{self, Scored};
-use super::{Context, Fold, Kind, State, draft};
+use super::ledger::Subject;
+use super::{Context, Decision, Fold, Kind, State, draft};
 use crate::budget::Sample;
 use crate::markdown::cues::Cue;
 use crate::markdown::syntax::{self, Task};
@@ -69,15 +70,7 @@ pub fn report(context: &Context, until: NaiveDate, samples: &[Sample]) -> Report
         let decisions = context.ledger.decisions.values().filter(|decision| {
             decision.state == state && period.contains(&decision.at.with_timezone(context.now.offset()).date_naive())
         });
-        let subjects = decisions
-            .filter_map(|decision| decision.subject.as_ref())
-            .filter(|subject| matches!(subject.kind, Kind::Promote | Kind::Add | Kind::Update));
-        let points = subjects.map(|subject| Point {
-            text: subject.title.clone(),
-            sources: subject.source.iter().cloned().collect(),
-            is_private: subject.kind != Kind::Promote,
-        });
-        points.collect()
+        decisions.flat_map(points_of).collect()
     };
     Report {
         since: context.review_since,
@@ -90,6 +83,25 @@ pub fn report(context: &Context, until: NaiveDate, samples: &[Sample]) -> Report
         dismissed: decided(State::Dismissed),
         growth: growth(context, &scored, samples.iter().filter(|sample| period.contains(&sample.day))),
     }
+}
+
+/// The entries that a card wrote, or else its title.
+fn points_of(decision: &Decision) -> Vec<Point> {
+    let is_news = |subject: &&Subject| matches!(subject.kind, Kind::Promote | Kind::Add | Kind::Update);
+    let Some(subject) = decision.subject.as_ref().filter(is_news) else { return Vec::new() };
+    let card = decision.proposal.as_ref().filter(|_| decision.state == State::Applied);
+    // An update within a file may only remove the old entry.
+    let written = card.and_then(|card| {
+        card.draft.as_ref().map(|draft| &draft.text).or(card.sources.last().map(|source| &source.text))
+    });
+    let entries =
+        written.unwrap_or(&subject.title).lines().filter(|line| line.starts_with(|c: char| !c.is_whitespace()));
+    let point = |entry: &str| Point {
+        text: excerpt(syntax::without_bullet(entry), 160),
+        sources: subject.source.iter().cloned().collect(),
+        is_private: subject.kind != Kind::Promote || card.is_some_and(|card| card.edited || !card.is_detected()),
+    };
+    entries.map(point).collect()
 }
 
 fn is_routine(scored: &Scored) -> bool {

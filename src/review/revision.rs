@@ -4,7 +4,8 @@
 use std::ops::Range;
 
 use super::comparison::{Difference, total};
-use super::statement::{Statement, Value, weight, without_stamp, words};
+use super::sentences::{SENTENCE_ENDS, ended_like, sentences};
+use super::statement::{Statement, Token, Value, weight, without_stamp, words, words_in};
 use super::traits::own_and_children;
 use super::{Context, draft, setting};
 use crate::markdown::cues::{self, Cue};
@@ -18,43 +19,71 @@ pub(super) struct Revision {
     pub keeps_more: bool,
 }
 
+/// Stands between an entry and the news that is added to it.
+const JOINT: &str = " — update: ";
+
 impl Revision {
     pub fn of(context: &Context, old: EntryRef, newer: EntryRef, difference: &Difference) -> Self {
         let (own, children) = own_and_children(old.text());
         let (said, news) = (without_stamp(own), Statement::of(newer.text()));
-        let (span, difference) = outdated_sentence(said, &news).unwrap_or((0..said.len(), difference.clone()));
-        let starts_with_date = old.own_date().is_some() && said == own;
-        let amended = amended(&said[span.clone()], newer.text(), &difference).filter(|_| !starts_with_date);
-        let is_whole_replaced = amended.is_none() && span.len() == said.len();
-        let says_more = amended.is_some() && Statement::of(said).length() > news.length();
-        let would_lose = amended.is_none()
-            && difference != Difference::Resolved
-            && Statement::of(&said[span.clone()]).outlasts(&news);
+        let (span, difference) = outdated_part(said, &news).unwrap_or((0..said.len(), difference.clone()));
+        let (outdated, worded) = (&said[span.clone()], wording(context, old, newer));
+        let (new_own, new_children) = own_and_children(syntax::without_bullet(&worded));
+        let new_own = without_stamp(new_own);
 
-        let worded = wording(context, old, newer);
-        let block = if is_whole_replaced && !would_lose {
-            worded
-        } else {
-            let (new_own, new_children) = own_and_children(syntax::without_bullet(&worded));
-            let (new_own, outdated) = (without_stamp(new_own), &said[span.clone()]);
-            let sentence = amended.unwrap_or_else(|| match would_lose {
-                true => {
-                    ended_like(&format!("{} — update: {new_own}", outdated.trim_end_matches(SENTENCE_ENDS)), outdated)
-                }
-                false => ended_like(new_own, outdated),
-            });
-            let stamp = newer.date().map(|day| format!(" ({day})")).unwrap_or_default();
-            let text = format!("{}{sentence}{}{stamp}", &said[..span.start], &said[span.end..]);
-            context.as_entry(old.path(), &draft::outdented(&text)) + new_children
+        let (before, (change, sequel)) = (Statement::of(outdated), change_and_sequel(new_own, outdated));
+        let titles = [old, newer].map(setting::titles_over).concat().join(" ");
+        let is_limited = Statement::of(change).is_limited(&before, &words(&titles));
+        let starts_with_date = old.own_date().is_some() && said == own;
+        let amended = amended(outdated, change, &difference).filter(|_| !starts_with_date && !is_limited);
+        let is_added =
+            amended.is_none() && difference != Difference::Resolved && (is_limited || before.outlasts(&news));
+        let is_whole_replaced = amended.is_none() && !is_added && span.len() == said.len();
+        let says_no_more = amended.is_some() && span.len() == said.len() && before.length() <= news.length();
+
+        let revised = match amended {
+            Some(amended) if sequel.is_empty() => amended,
+            Some(amended) => ended_like(&amended, change) + sequel,
+            None if is_added => ended_like(&[outdated.trim_end_matches(SENTENCE_ENDS), new_own].join(JOINT), outdated),
+            None => ended_like(new_own, outdated),
+        };
+        let stamp = newer.date().map(|day| format!(" ({day})")).unwrap_or_default();
+        let text = format!("{}{revised}{}{stamp}", &said[..span.start], &said[span.end..]);
+        let block = match is_whole_replaced {
+            true => worded.clone(),
+            false => context.as_entry(old.path(), &draft::outdented(&text)) + new_children,
         };
         Self {
             text: with_marker_of(old, block) + &lines::to_lf(children),
-            keeps_more: says_more || would_lose || span.len() < said.len() || !children.is_empty(),
+            keeps_more: !(is_whole_replaced || says_no_more) || !children.is_empty(),
         }
     }
 }
 
+/// The first sentence of `newer` and the rest, if that sentence has the change. Else all of it is the change.
+fn change_and_sequel<'a>(newer: &'a str, outdated: &str) -> (&'a str, &'a str) {
+    let has_change = |end: &usize| Statement::of(outdated).overturned_by(&Statement::of(&newer[..*end]), &[]).is_some();
+    newer.split_at(sentences(newer).first().map(|first| first.end).filter(has_change).unwrap_or(newer.len()))
+}
+
 impl Statement {
+    /// Whether this gives a new value with words or values that `old` has no place for, such as "from July" or "for
+    /// large customers". A reason limits nothing, and neither do the `known` words.
+    fn is_limited(&self, old: &Self, known: &[String]) -> bool {
+        let folded = cues::fold(&self.text);
+        let reason = cues::spans(&folded, Cue::Cause).into_iter().map(|word| word.start).find(|start| *start > 0);
+        let news = Self::of(&folded[..reason.unwrap_or(folded.len())]);
+        let is_fresh = |token: &Token| matches!(token, Token::Value(value) if !old.has_value(value));
+        let Some(first) = news.tokens.iter().position(is_fresh) else { return false };
+        // The start of the value's own clause may only say who made the change.
+        let around = words_in(&news.tokens[..news.clause_around(first).start]).chain(words_in(&news.tokens[first..]));
+        let added = around.filter(|word| !old.subject.contains(word) && !known.contains(word));
+        let fresh_values = news.tokens.iter().filter(|token| is_fresh(token)).count();
+        let has_new_cue =
+            [Cue::Open, Cue::Condition, Cue::Rule].iter().any(|&cue| news.cues.has(cue) && !old.cues.has(cue));
+        weight(added) > 0.0 || fresh_values > old.values().count() || has_new_cue
+    }
+
     /// Whether this says something for which `news` brings no replacement: a second value, or another matter.
     fn outlasts(&self, news: &Self) -> bool {
         let is_step = |value: &&Value| is_step(&news.text, &value.text);
@@ -81,48 +110,22 @@ fn with_marker_of(old: EntryRef, block: String) -> String {
     }
 }
 
+/// An earlier update that `news` overturns in its turn, or else a sentence.
+fn outdated_part(text: &str, news: &Statement) -> Option<(Range<usize>, Difference)> {
+    let earlier_update = || {
+        let start = text.rfind(JOINT)? + JOINT.len();
+        let span = start..start + sentences(&text[start..]).first()?.end;
+        Some((span.clone(), Statement::of(&text[span]).overturned_by(news, &[])?))
+    };
+    earlier_update().or_else(|| outdated_sentence(text, news))
+}
+
 /// The one sentence among several that `news` overturns. The end of a problem outdates all that was said about it.
 fn outdated_sentence(text: &str, news: &Statement) -> Option<(Range<usize>, Difference)> {
     let sentences = Some(sentences(text)).filter(|sentences| sentences.len() > 1)?;
     let judge = |span: Range<usize>| Some((span.clone(), Statement::of(&text[span]).overturned_by(news, &[])?));
     let mut outdated = sentences.into_iter().filter_map(judge);
     outdated.next().filter(|(_, difference)| *difference != Difference::Resolved && outdated.next().is_none())
-}
-
-const SENTENCE_ENDS: [char; 7] = ['.', '!', '?', ';', '。', '！', '；'];
-
-fn sentences(text: &str) -> Vec<Range<usize>> {
-    let ends = text.match_indices(SENTENCE_ENDS).filter_map(|(at, mark)| {
-        let (before, after) = (&text[..at], &text[at + mark.len()..]);
-        let is_in_word = mark.is_ascii() && !after.starts_with(char::is_whitespace);
-        let goes_on = is_in_word || (mark == "." && may_be_abbreviation(before, after)) || is_inside_marks(before);
-        (!goes_on).then_some(at + mark.len())
-    });
-    let mut start = 0;
-    let spans = ends.chain([text.len()]).map(|end| {
-        let sentence = text[std::mem::replace(&mut start, end)..end].trim_start();
-        end - sentence.len()..end
-    });
-    spans.filter(|span| !span.is_empty()).collect()
-}
-
-/// "Dr. Roth", "e.g. Monday", "z. B.", "3. Mai": the texts on either side of a full stop.
-fn may_be_abbreviation(before: &str, after: &str) -> bool {
-    let word = before.rsplit(char::is_whitespace).next().unwrap_or_default();
-    let length = word.chars().count();
-    let is_title = length <= 4 && word.starts_with(char::is_uppercase) && word.ends_with(char::is_lowercase);
-    let is_dotted = word.contains('.') && word.split('.').all(|part| part.chars().count() <= 2);
-    length <= 2 || is_title || is_dotted || !after.trim_start().starts_with(char::is_uppercase)
-}
-
-/// Whether a bracket, a quotation, code or emphasis is open at the end of `text`.
-fn is_inside_marks(text: &str) -> bool {
-    text.matches(['(', '[', '（', '“']).count() > text.matches([')', ']', '）', '”']).count()
-        || ["**", "`", "\""].iter().any(|mark| text.matches(mark).count() % 2 == 1)
-}
-
-fn ended_like(sentence: &str, old: &str) -> String {
-    format!("{}{}", sentence.trim_end_matches(SENTENCE_ENDS), &old[old.trim_end_matches(SENTENCE_ENDS).len()..])
 }
 
 /// The newer entry as a block of the old one's file. One from a log has its heading only if it names no subject itself.

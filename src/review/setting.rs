@@ -77,30 +77,40 @@ pub(super) fn reversals(entry: EntryRef) -> Vec<String> {
 /// The titles that an entry needs wherever it is quoted or moved word for word.
 pub(super) fn needed_titles(entry: EntryRef) -> Vec<String> {
     let (mut titles, reversals) = (titles_over(entry), reversals(entry));
-    titles.retain(|title| reversals.contains(title) || !(is_slot(title) || reverses(title)));
+    let says_when = |title: &str| {
+        let cues = Cues::of(&cues::without(title, &[Cue::Slot]));
+        entry.role() == Role::Next && cues.any(&[Cue::Condition, Cue::Today, Cue::Soon, Cue::Paused])
+    };
+    titles.retain(|title| reversals.contains(title) || says_when(title) || !(is_slot(title) || reverses(title)));
     titles
 }
 
 /// "Partial work" and "Notes" say nothing of their entries. "Staging server" and "If the deploy fails" do.
-fn is_slot(title: &str) -> bool {
+pub(super) fn is_slot(title: &str) -> bool {
     words(&subject_of(&cues::without(title, &[Cue::Slot]))).is_empty()
 }
 
-/// The entry above that says whom "She is allergic to nuts" is about.
-pub(super) fn antecedent(entry: EntryRef<'_>) -> Option<EntryRef<'_>> {
-    const REACH: usize = 4;
-    let points_back = |entry: &EntryRef| {
-        let text = syntax::without_checkbox(entry.text());
-        let is_acronym = text.chars().take(2).filter(|c| c.is_uppercase()).count() == 2;
-        starts_with_cue(text, &[Cue::Pronoun])
-            && !starts_with_cue(text, &[Cue::Impersonal, Cue::Today, Cue::Soon, Cue::Tentative])
-            && !is_acronym
+/// Whether an entry speaks of something in one above it: "She is allergic to nuts". Which one, only a reader can tell.
+pub(super) fn points_back(entry: EntryRef) -> bool {
+    const REACH: usize = 10;
+    let first = entry.lead_in.map_or(entry.file.document.sections[entry.section].entries.start, |lead_in| lead_in + 1);
+    // Where the entries above name nobody either, all of them speak of their heading.
+    let mut above = (first..entry.index).rev().take(REACH).map(|index| entry.file.entry(index));
+    opens_with_pronoun(entry) && !above.all(opens_with_pronoun)
+}
+
+fn opens_with_pronoun(entry: EntryRef) -> bool {
+    use Cue::*;
+    let text = syntax::without_checkbox(entry.text());
+    let opening = &text[..text.floor_char_boundary(48)];
+    let is_acronym = || text.chars().take(2).filter(|c| c.is_uppercase()).count() == 2;
+    // "This machine must" names its subject, and "This must" doesn't.
+    let names_subject = || {
+        let rest = opening.split_once(' ').map_or("", |(_, rest)| rest);
+        starts_with_cue(opening, &[Pointer]) && !starts_with_cue(rest, &[State, Rule, Constraint, Consequence, Past])
     };
-    let first = Some(entry).filter(points_back)?.file.document.sections[entry.section].entries.start;
-    let above = (first..entry.index).rev().take(REACH).map(|index| entry.file.entry(index));
-    let is_sibling = |other: &EntryRef| other.lead_in == entry.lead_in && !other.is_lead_in();
-    let named = above.take_while(is_sibling).find(|other| !points_back(other));
-    named.filter(|other| matches!(other.kind, EntryKind::Item | EntryKind::Paragraph))
+    starts_with_cue(opening, &[Pronoun])
+        && !(starts_with_cue(opening, &[Impersonal]) || is_acronym() || names_subject())
 }
 
 /// "Option 2: ..." is what was weighed, even under "Decision".
@@ -136,13 +146,32 @@ pub(super) fn is_step(entry: EntryRef) -> bool {
             || Cues::of(entry.heading()).has(Cue::Procedural))
 }
 
+/// The procedure that `entry` is a step of: the numbered entries around it, if they read like one.
+pub(super) fn procedure<'a>(entry: EntryRef<'a>) -> Option<Vec<EntryRef<'a>>> {
+    const MOST_STEPS: usize = 50;
+    let section =
+        Some(entry).filter(|entry| is_numbered(*entry))?.file.document.sections[entry.section].entries.clone();
+    let at = |index| entry.file.entry(index);
+    let earlier =
+        (section.start..entry.index).rev().take(MOST_STEPS).take_while(|&index| is_numbered(at(index))).count();
+    let run = (entry.index - earlier..section.end).take(2 * MOST_STEPS).map(at);
+    let steps: Vec<EntryRef> = run.take_while(|step| is_numbered(*step)).collect();
+    let is_announced = lead_in(entry).is_some_and(|lead_in| Cues::of(lead_in).has(Cue::Procedural));
+    let reads_so = is_announced || steps.iter().filter(|step| is_step(**step)).count() * 2 > steps.len();
+    (steps.len() > 1 && reads_so).then_some(steps)
+}
+
+/// Whether a text starts with its verb, or with a pronoun.
+pub(super) fn lacks_subject(text: &str) -> bool {
+    starts_with_cue(syntax::without_checkbox(text), &[Cue::State, Cue::Preference, Cue::Pronoun])
+}
+
 /// It is no sentence with a subject of its own.
 pub(super) fn leans_on_heading(entry: EntryRef) -> bool {
     const VERBS: [Cue; 6] = [Cue::State, Cue::Plural, Cue::Preference, Cue::Filler, Cue::Decision, Cue::Lesson];
     // So long a text has mostly said what it is about.
     const LONG: f32 = 7.0;
     let text = syntax::without_checkbox(entry.text());
-    let lacks_subject = starts_with_cue(text, &[Cue::State, Cue::Preference, Cue::Pronoun]);
     let is_sentence = || Cues::of(text).any(&VERBS) || Cues::of(text).has(Cue::Rule) || weight(&words(text)) >= LONG;
-    entry.kind == EntryKind::Table || lacks_subject || !is_sentence()
+    entry.kind == EntryKind::Table || lacks_subject(text) || !is_sentence()
 }

@@ -25,20 +25,6 @@ pub(super) fn tells_apart(a: EntryRef, b: EntryRef) -> bool {
 /// The headings of two entries, if each names a subject that the other entry lacks: "Staging" and "Production", but
 /// not "Servers" and "Tools". Even a whole sentence may then hold for each by itself.
 pub(super) fn two_subjects(a: EntryRef, b: EntryRef) -> Option<(String, String)> {
-    const SUBJECT_WORDS: usize = 3;
-    // "Server 2" names something, and "Part 2" doesn't.
-    let named = |title: &str| {
-        let subject = Some(subject_of(title)).filter(|subject| subject.contains(char::is_alphabetic));
-        words(&cues::without(&subject.unwrap_or_default(), &[Cue::Category]))
-    };
-    let own_title = |entry: EntryRef, other: EntryRef| {
-        let spoken_of: Vec<String> = words(other.text()).into_iter().take(SUBJECT_WORDS).collect();
-        let over_other: Vec<String> = topics(other).flat_map(|title| named(&title)).collect();
-        let is_own = |words: Vec<String>| {
-            words.iter().any(|word| !over_other.contains(word)) && !words.iter().any(|word| spoken_of.contains(word))
-        };
-        topics(entry).find(|title| is_own(named(title)))
-    };
     let past_and_present = |past: EntryRef, present: EntryRef| {
         let title = title_of_past(past).filter(|_| title_of_past(present).is_none() && past.role() != Role::Archive)?;
         Some((title, topics(present).next().unwrap_or_else(|| present.file.name().into())))
@@ -50,6 +36,23 @@ pub(super) fn two_subjects(a: EntryRef, b: EntryRef) -> Option<(String, String)>
     (own_title(a, b).zip(own_title(b, a)))
         .or_else(|| own_sphere(a, b).zip(own_sphere(b, a)))
         .or_else(|| past_and_present(a, b).or_else(|| past_and_present(b, a)))
+}
+
+/// The heading over `entry` that names a subject which `other` lacks.
+pub(super) fn own_title(entry: EntryRef, other: EntryRef) -> Option<String> {
+    const SUBJECT_WORDS: usize = 3;
+    let spoken_of: Vec<String> = words(other.text()).into_iter().take(SUBJECT_WORDS).collect();
+    let over_other: Vec<String> = topics(other).flat_map(|title| named_in(&title)).collect();
+    let is_own = |words: Vec<String>| {
+        words.iter().any(|word| !over_other.contains(word)) && !words.iter().any(|word| spoken_of.contains(word))
+    };
+    topics(entry).find(|title| is_own(named_in(title)))
+}
+
+/// The words with which a title names something in particular. "Server 2" does, and "Part 2" and "Tools" don't.
+pub(super) fn named_in(title: &str) -> Vec<String> {
+    let subject = Some(subject_of(title)).filter(|subject| subject.contains(char::is_alphabetic));
+    words(&cues::without(&subject.unwrap_or_default(), &[Cue::Category]))
 }
 
 fn spheres(title: &str) -> Vec<String> {

@@ -34,6 +34,22 @@ pub fn password_in_address(rest: &str) -> Option<Range<usize>> {
     (password.len() >= 3 && !is_placeholder(password)).then(|| start..start + password.len())
 }
 
+/// The password in `: admin / SECRET`, early in the same line.
+pub fn password_after_name(rest: &str) -> Option<Range<usize>> {
+    const REACH: usize = 64;
+    let (lead, _) = run(start_of(rest, REACH), |c| !matches!(c, '\n' | '\r' | ',' | ';')).split_once(" / ")?;
+    let is_announced =
+        lead.contains([':', '：', '=']) || lead.split(' ').any(|word| matches!(word, "is" | "are" | "ist"));
+    let value = rest[lead.len() + " / ".len()..].trim_start_matches(['`', '*']);
+    let password = run(value, |c| c.is_ascii_graphic() && !matches!(c, '`' | '"' | '\\'));
+    let password = password.trim_end_matches([',', '.', ';', ')', '*']);
+    let is_mixed = password.contains(|c: char| c.is_ascii_digit()) && password.contains(char::is_alphabetic);
+    let is_name = password.contains(['-', '/', '.']) && reads_as_words(password);
+    let start = rest.len() - value.len();
+    (is_announced && password.len() >= 7 && is_mixed && !is_name && !is_placeholder(password))
+        .then(|| start..start + password.len())
+}
+
 /// The password in `-pSECRET` or `-u user:SECRET`, early in the same line. A flag for a user takes both.
 pub fn password_after_flag(rest: &str, flags: &[&str]) -> Option<Range<usize>> {
     let command = start_of(rest, SAMPLE).split(['\n', '\r', '`', '|', ';']).next()?;
@@ -41,7 +57,7 @@ pub fn password_after_flag(rest: &str, flags: &[&str]) -> Option<Range<usize>> {
     let quote = rest[at..].chars().next().filter(|c| matches!(c, '"' | '\''));
     let start = at + usize::from(quote.is_some());
     let value = run(&rest[start..], |c| quote.map_or(c != ' ', |quote| c != quote) && !c.is_control() && c != '`');
-    let password = if flag.contains('u') { value.split_once(':')?.1 } else { value };
+    let password = if flag.contains("-u") { value.split_once(':')?.1 } else { value };
     let end = start + value.len();
     (password.len() >= 4 && !is_placeholder(password)).then(|| end - password.len()..end)
 }

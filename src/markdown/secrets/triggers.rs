@@ -17,6 +17,8 @@ enum Shape {
     Labelled(Label),
     /// A command, one of whose flags may take a password.
     Command(&'static [&'static str]),
+    /// A name and a password, with a slash between them.
+    Pair,
     Address,
     Telegram,
     PrivateKey,
@@ -62,6 +64,8 @@ const TRIGGERS: &[(&[&str], Shape, &str)] = &[
     (&["密钥", "秘钥", "令牌", "トークン", "キー", "토큰", "токен", "Токен", "ключ", "Ключ"], TOKEN, "a token"),
     (&["mysql", "mariadb"], Shape::Command(&[" -p"]), "a password"),
     (&["sshpass"], Shape::Command(&[" -p ", " -p"]), "a password"),
+    (&["redis-cli"], Shape::Command(&[" -a ", " --pass "]), "a password"),
+    (&["login", "credentials", "creds", "zugang", "логин", "Логин", "账号"], Shape::Pair, "a password"),
     (&["curl "], Shape::Command(&["-u ", "--user "]), "a password"),
     (&["://"], Shape::Address, "a password in an address"),
     (&[":AA"], Shape::Telegram, "a Telegram token"),
@@ -143,6 +147,7 @@ impl Hit<'_> {
             Shape::Before(shortest) => Some(end..end + formats::credential(self.after(), shortest)?.len()),
             Shape::Labelled(label) => labelled::value(self, label).map(in_text),
             Shape::Command(flags) => formats::password_after_flag(self.after(), flags).map(in_text),
+            Shape::Pair => formats::password_after_name(self.after()).map(in_text),
             Shape::Address => formats::password_in_address(self.after()).map(in_text),
             Shape::Telegram => {
                 let bot_number = self.before().bytes().rev().take(12).take_while(u8::is_ascii_digit).count();

@@ -94,6 +94,9 @@ fn labelled_passwords_are_masked() {
     check("password: \"{}\"", "correct horse battery");
     check("Пароль: {}", "солнышко");
     check("密码是{}", "88886666");
+    check("the router login is admin / {}", "Xk29fjs8qa");
+    check("Credentials: bo@shop.example / {}, ask Bo", "hunter22");
+    check("redis-cli -h db -a {} ping", "Tr0ub4dor");
     check("door PIN: {}", "4821");
 }
 
@@ -117,6 +120,9 @@ fn look_alikes_are_left_alone() {
         "密码：见保险柜",
         "Tests pass: 120/120",
         "bypass: cache2x",
+        "Login: SAML / OAuth2",
+        "The login page is slow / broken",
+        "Credentials: staging / eu-west-1",
         "ping: 1200",
         "token: $GITHUB_TOKEN",
         "tokens: 12000 used",

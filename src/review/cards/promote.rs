@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use crate::markdown::excerpt;
 use crate::review::keepers::{LIKELY, NOTABLE, Scored};
 use crate::review::proposal::rank;
-use crate::review::{Candidate, Context, Draft, Fold, Kind, Proposal, Source, draft, placement};
+use crate::review::{Candidate, Context, Draft, Fold, Kind, Proposal, Source, draft, placement, setting};
 use crate::workspace::{EntryRef, Fingerprint, Role};
 
 /// Few sections are worth keeping whole.
@@ -64,7 +64,11 @@ fn card(context: &Context, section: &[&Scored], twin: usize, runners_up: &HashSe
         section.iter().copied().fold(section[0], |best, next| if next.score > best.score { next } else { best });
     let best = selected.first().copied().unwrap_or(highest);
     let mut keepers: Vec<EntryRef> = selected.iter().map(|scored| scored.entry).collect();
+    // Half a procedure would be a wrong one.
+    keepers.extend(selected.iter().filter_map(|scored| setting::procedure(scored.entry)).flatten());
     keepers.sort_by_key(|entry| entry.index);
+    keepers.dedup();
+    keepers.retain(|entry| section.iter().any(|scored| scored.entry == *entry));
 
     let chatter = section.iter().filter(|scored| scored.is_chatter || scored.folded.is_some()).count();
     let unfolded_chatter = section.iter().any(|scored| scored.is_chatter && scored.folded.is_none());
@@ -119,7 +123,7 @@ pub(super) fn with_selection(
         None if selected.is_empty() => context.listing.long_term_path(),
         None => placement::file_for(context, subject),
     };
-    let text = selected.iter().map(|entry| proposal.wording(context, *entry, &path)).collect::<Vec<_>>().join("\n");
+    let text = proposal.wordings(context, selected, &path).join("\n");
     let nearest = nearest(context, selected.first().unwrap_or(&subject).text());
     let draft = match chosen {
         Some(chosen) => Draft { text, ..chosen },
@@ -156,11 +160,7 @@ pub fn reselect(context: &Context, proposal: &Proposal, positions: &[usize]) -> 
     // Lines that the person has reworded stay; only the lines of entries that come or go change.
     if let (Some(old), Some(draft)) = (&proposal.draft, &mut new.draft) {
         let drafts = |sources: &[Source]| {
-            sources
-                .iter()
-                .filter_map(resolve)
-                .map(|entry| proposal.wording(context, entry, &old.path))
-                .collect::<Vec<_>>()
+            proposal.wordings(context, &sources.iter().filter_map(resolve).collect::<Vec<_>>(), &old.path)
         };
         let (before, after) = (drafts(&proposal.sources), drafts(&new.sources));
         if before.join("\n") != old.text {
@@ -205,6 +205,16 @@ pub fn nearest(context: &Context, text: &str) -> Option<Source> {
 }
 
 impl Proposal {
+    /// One block for each entry, or for each run of steps.
+    fn wordings(&self, context: &Context, entries: &[EntryRef], to: &str) -> Vec<String> {
+        let runs = entries.chunk_by(|a, b| setting::procedure(*a).is_some_and(|steps| steps.contains(b)));
+        let block = |run: &[EntryRef]| match run {
+            [entry] => self.wording(context, *entry, to),
+            steps => draft::promoted_steps(context, steps, to),
+        };
+        runs.map(block).collect()
+    }
+
     /// A matter of several days doesn't belong under the heading of one of them.
     fn wording(&self, context: &Context, entry: EntryRef, to: &str) -> String {
         let spans_days = self

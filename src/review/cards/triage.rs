@@ -2,10 +2,10 @@
 
 use super::aged::age_over;
 use super::expire::passed_deadline;
-use crate::markdown::cues::{Cue, Cues};
+use crate::markdown::cues::{self, Cue, Cues};
 use crate::markdown::links;
-use crate::markdown::syntax::Task;
-use crate::review::context::LASTING;
+use crate::markdown::syntax::{self, Task};
+use crate::review::context::{LASTING, cues_over};
 use crate::review::proposal::rank;
 use crate::review::traits::{has_open_task, is_finished, is_fleeting, says_done};
 use crate::review::{Context, Draft, Kind, Proposal, draft, setting};
@@ -37,7 +37,11 @@ impl Destination {
 
 pub fn suggestion(context: &Context, entry: EntryRef) -> (Destination, &'static str) {
     let cues = Cues::of(entry.text());
-    let is_lasting = cues.any(&LASTING) && !is_fleeting(entry.text(), cues);
+    let is_for_today = is_fleeting(entry.text(), cues) || cues_over(entry).any(&[Cue::Today, Cue::Soon]);
+    let is_lasting = cues.any(&LASTING) && !is_for_today;
+    // "Don't push yet" is about the work in hand.
+    let is_standing_rule = cues.any(&[Cue::Permanent, Cue::Recurring])
+        || syntax::leading_label(entry.text()).is_some_and(|(label, _)| cues::is_only(label, Cue::Rule));
     let has_memory = context.listing.with_role(Role::Memory).next().is_some();
     let is_stale = || {
         passed_deadline(entry, context.today()).is_some()
@@ -47,15 +51,17 @@ pub fn suggestion(context: &Context, entry: EntryRef) -> (Destination, &'static 
         () if has_open_task(entry) => (Destination::Now, "It is an open task."),
         () if is_finished(entry) => (Destination::Done, "It is finished."),
         () if is_stale() => (Destination::Done, "Its day has passed."),
+        () if setting::procedure(entry).is_some() => (Destination::Now, "It is a step, which stays with the others."),
         () if cues.any(&LASTING) && !is_lasting => (Destination::Now, "It matters only for a day or two."),
         () if cues.has(Cue::Preference) && has_memory => {
             (Destination::Memory, "It is a preference, which every session needs.")
         }
         () if cues.any(&[Cue::Decision, Cue::Lesson, Cue::Preference])
-            || (cues.has(Cue::Rule) && !cues.has(Cue::Open)) =>
+            || (cues.has(Cue::Rule) && is_standing_rule && !cues.has(Cue::Open)) =>
         {
             (Destination::Reference, "It is a decision, lesson or rule that lasts.")
         }
+        () if cues.has(Cue::Rule) => (Destination::Now, "It holds for the work in hand."),
         // "Finish when the build is done" is not done.
         () if says_done(entry.text()) && !cues.any(&[Cue::Condition, Cue::Imperative]) => {
             (Destination::Done, "It is finished.")
@@ -83,7 +89,11 @@ pub fn triage(context: &Context, entry: EntryRef, destination: Destination, reas
             path: path.clone(),
             replaces: None,
         },
-        _ => draft::placed(context, path.clone(), draft::note(context, entry, &path)),
+        _ => {
+            let first_step = setting::procedure(entry).map_or(entry, |steps| steps[0]);
+            let placed = draft::placed(context, path.clone(), draft::note(context, first_step, &path));
+            Draft { text: draft::note(context, entry, &path), ..placed }
+        }
     };
     let id = Proposal::about(Kind::Triage, entry, "", "").id;
     // What goes into the log has had its review.

@@ -25,7 +25,9 @@ pub fn changed_facts(context: &Context, scored: &[Scored], covered: &HashSet<Fin
     // Logs come oldest first, so the last word on each entry stands, even where that word confirms it.
     let mut overturning: BTreeMap<usize, Vec<(&Scored, Difference)>> = BTreeMap::new();
     for (newer, overturned) in scored.iter().zip(overturned) {
-        if let Some(confirmed) = newer.said_by {
+        let is_reinstated = |old: &usize| curated.statement(*old).is_reinstated_by(&newer.statement);
+        let reinstated = newer.like_curated.iter().map(|found| found.index).filter(is_reinstated);
+        for confirmed in reinstated.chain(newer.said_by) {
             overturning.remove(&confirmed);
         }
         if let Some((old, difference)) = overturned {

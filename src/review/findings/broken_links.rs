@@ -4,7 +4,7 @@ use super::{registry, rewrite_lines};
 use crate::markdown::links::{self, Link, LinkKind};
 use crate::review::finding::Found;
 use crate::review::{Code, Context, Finding, Kind};
-use crate::workspace::File;
+use crate::workspace::{File, Listed};
 
 pub fn all<'a>(context: &'a Context) -> impl Iterator<Item = Found> + 'a {
     // An index's dead links are the registry's to report.
@@ -17,8 +17,13 @@ pub fn all<'a>(context: &'a Context) -> impl Iterator<Item = Found> + 'a {
     })
 }
 
-/// A link that leaves the workspace is not ours to judge.
+/// A link that leaves the workspace is not ours to judge, unless it names a memory file: its entry has moved up.
 pub(super) fn is_broken(context: &Context, file: &File, link: &Link) -> bool {
+    if let Some(outside) = link.outside(&file.path) {
+        let tail = format!("/{}", link.target.trim_start_matches("../"));
+        let is_meant = |other: &Listed| other.path.ends_with(&tail) || other.path == tail[1..];
+        return !context.upkeep.present.contains(&outside) && context.listing.files.iter().any(is_meant);
+    }
     links::join(&file.path, &link.target).is_some()
         && !link.candidates(&file.path).iter().any(|path| context.upkeep.present.contains(path))
 }

@@ -56,7 +56,10 @@ fn over_cap(context: &Context, file: &FileGauge) -> Finding {
     };
     let remedy = match context.listing.get(&file.path).map(|file| file.role()) {
         _ if is_blocked => "Reword the entry without it.",
-        Some(Role::Memory) => "Run `memtend budget --fit`, or press f in the Budget view.",
+        // A fit stops once a fifth of the cap is free.
+        Some(Role::Memory) if file.loses_text() || file.meter().is_none_or(|meter| meter.percent() > 80) => {
+            "Run `memtend budget --fit`, or press f in the Budget view."
+        }
         _ => "Shorten its heaviest sections, which the Budget view lists.",
     };
     let (line, about) = (file.hidden.first().map_or(1, |lines| lines.0), format!("{} {}", file.level(), file.state));

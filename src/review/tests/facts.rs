@@ -36,6 +36,8 @@ fn changed_values() {
             ("Choir practice is Mondays at 18:00", "Choir practice moved to Thursdays at 19:30"),
             ("小明的游泳课在每周二下午4点", "教练说小明的游泳课改到周四晚上6点"),
             ("Sam lives in Lisbon", "Sam moved to Porto"),
+            ("Anna is the team lead", "Carl is now the team lead"),
+            ("Ann prefers tabs over spaces", "Ann now prefers spaces over tabs"),
             ("默认模型是 qwen-max", "默认模型换成 glm-5"),
             ("Ann prefers dark mode", "Ann now prefers light mode"),
             ("The default model is Sonnet", "The default model is now Opus"),
@@ -64,6 +66,7 @@ fn changed_values() {
             ("The account manager at Acme is Ida Berg", "Tom Reyes is now the account manager at Globex"),
             ("The account manager at Acme is Ida Berg", "The account manager at Acme now answers faster"),
             ("Boxes come from Kartonia", "Labels now come from Packwell, Kartonia was late too often"),
+            ("Anna is on the night shift", "Carl is now on the night shift"),
             ("Ann has 2 dogs", "Ann now has 3 cats"),
             ("Ann prefers tea", "Ann now works at Acme"),
             ("Invoice 1041 goes to Acme", "Invoice 1042 goes to Acme"),
@@ -137,9 +140,24 @@ fn an_update_keeps_other_sentences_and_children() {
             "- The rate limit is 200 a minute. Ask Ines first. The contract ends in 2028. (2026-04-19)".to_owned(),
         ),
         (
-            "Ask Ines first. Office rent is €900 a month.".to_owned(),
-            "Office rent is now €250 a week",
-            "- Ask Ines first. Office rent is now €250 a week. (2026-04-19)".to_owned(),
+            "Ask Ines first. Office rent is €900.".to_owned(),
+            "Office rent is now $950",
+            "- Ask Ines first. Office rent is now $950. (2026-04-19)".to_owned(),
+        ),
+        (
+            "Dad takes 5 mg of amlodipine".to_owned(),
+            "Dad now takes 10 mg of amlodipine. He must avoid grapefruit.",
+            "- Dad takes 10 mg of amlodipine. He must avoid grapefruit. (2026-04-19)".to_owned(),
+        ),
+        (
+            "Backups run at 14:00".to_owned(),
+            "Backups now run at 16:00 because of the import",
+            "- Backups run at 16:00 (2026-04-19)".to_owned(),
+        ),
+        (
+            "Swimming is on Tuesdays at the city pool — update: Swimming is now on Thursdays (2026-04-01)".to_owned(),
+            "Swimming is now on Fridays",
+            "- Swimming is on Tuesdays at the city pool — update: Swimming is now on Fridays (2026-04-19)".to_owned(),
         ),
         (
             "- Oil the press\n\n3. Backups run at 14:00".to_owned(),
@@ -187,9 +205,8 @@ fn a_merge_across_two_subjects_needs_a_look() {
 #[test]
 fn an_uncertain_value_is_never_spliced_in() {
     for (old, newer) in [
-        ("Backups run at 14:00", "Backups now run 14:00-16:00"),
         ("Office rent is €900", "Office rent is now $950"),
-        ("Office rent is €900 a month", "Office rent is now €250 a week"),
+        ("Backups run at 14:00", "Backups now run 14:00-16:00"),
         ("总部仓库盘点在上午9点", "总部仓库盘点改到晚上8点"),
         ("Choir practice is Mondays at 18:00", "Choir practice moved to Thursdays at 19:30"),
         ("Sam lives in Lisbon", "Sam moved to Porto"),
@@ -205,6 +222,12 @@ fn news_is_added_to_an_entry_that_says_more() {
         ("The desk is open 08:00-17:00", "The desk is now open until 19:00"),
         ("The desk is open 9-5pm", "The desk is now open until 7pm"),
         ("Office rent is €900", "Office rent went up by €50"),
+        ("Office rent is €900 a month", "Office rent is now €250 a week"),
+        ("Office rent is €900 a month", "Office rent is now €950 a month, starting in July"),
+        ("The cloud budget is $2,000", "The cloud budget is now $2,500, pending approval"),
+        ("The rate limit is 100 a minute", "The rate limit is now 500 a minute for large customers"),
+        ("Standup is at 09:15", "Standup is now at 10:00, except on Mondays"),
+        ("妈妈的降压药每天早上 5mg", "妈妈的降压药改为每天早上 10mg，必须饭后吃"),
         ("Office rent is 900", "Office rent increased by 50"),
         ("Server: Hetzner CX22, IP 10.0.0.5, SSH port 2222", "Server IP is now 10.0.0.9"),
         ("Gym is on Monday, Wednesday and Saturday", "Gym moved from Wednesday to Thursday"),
@@ -253,6 +276,22 @@ fn the_last_word_stands() {
     let first = ("memory/2026-04-17.md", "- Backups now run at 15:00\n");
     assert!(cards(Kind::Update, &[memory, first, (LOG, "- Backups now run at 16:00\n")])[0].text().contains("16:00"));
     assert!(!has_card(Kind::Update, &[memory, first, (LOG, "- Backups run at 14:00 UTC\n")]));
+}
+
+#[test]
+fn a_change_that_was_taken_back_is_neither_an_update_nor_preselected() {
+    let memory = ("MEMORY.md", "- Log retention is 30 days\n");
+    let change = ("memory/2026-04-17.md", "- Decided: log retention is now 90 days\n");
+    for back in ["Log retention is back to 30 days, too expensive", "Reverted log retention to 30 days"] {
+        let (_, review) = survey(&[memory, change, (LOG, &bullet(back))]);
+        assert!(review.cards.iter().all(|card| !card.text().contains("90")), "{back}: {:#?}", review.cards);
+    }
+}
+
+#[test]
+fn news_under_a_subject_of_its_own_says_so() {
+    let cards = updates("Feature flags live in Unleash", "## Mobile app\n- Feature flags now live in Firebase");
+    assert_eq!(cards[0].cautions[0], crate::review::Caution::Scoped("Mobile app".into()));
 }
 
 #[test]
@@ -384,6 +423,7 @@ fn passed_deadlines() {
         &[
             "claim by Apr 27",
             "Passport expired 2026-04-01, not renewed yet",
+            "Passport expires 2026-04-01, must be renewed before travel",
             "Antrag bis zum 17. April einreichen, noch nicht abgeschickt",
             "claim by Apr 20",
             "Renew the lease by Dec 15",

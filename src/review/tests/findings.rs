@@ -125,3 +125,11 @@ fn a_file_is_critical_only_once_it_loses_text() {
         assert_eq!(severity(Code::OverBudget, &files), expected, "{characters}");
     }
 }
+
+#[test]
+fn a_link_that_came_up_with_its_entry_is_mended() {
+    let repairs = |link: &str| cards(Kind::Repair, &[("MEMORY.md", link), ("memory/projects/p.md", "# P\n")]);
+    let mends = |card: &Card| card.changes[0].as_edit().unwrap().text() == Some("- See [it](memory/projects/p.md)");
+    assert!(repairs("- See [it](../projects/p.md)\n").iter().any(mends));
+    assert!(!has_finding(Code::BrokenLink, &[("MEMORY.md", "- See [it](../shop/README.md)\n")]));
+}

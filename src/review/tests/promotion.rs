@@ -187,6 +187,7 @@ fn only_a_word_for_one_day_becomes_a_date() {
             "The fair is tomorrow.",
             "Today the lane opens",
             "Moved it (yesterday)",
+            "The dentist is tomorrow, always bring the card",
             "后天开业",
             "明日から営業",
             "Открытие завтра",
@@ -197,6 +198,7 @@ fn only_a_word_for_one_day_becomes_a_date() {
             "Forecasts come from tomorrow.io",
             "Pass --today to the script",
             "Ann reads USA Today",
+            "Every morning, read the log of yesterday",
             "以后天气预报一律用和风",
             "明日香さんは紅茶が好き",
             "规则：启动时读取今天和昨天的日志",
@@ -302,15 +304,53 @@ fn brackets_in_a_heading_stay_in_pairs() {
 }
 
 #[test]
-fn a_pronoun_brings_the_entry_that_it_points_to() {
-    for (log, draft) in [
-        ("- Met Ida today.\n- She is allergic to nuts", "Met Ida 2026-04-19: She is allergic to nuts"),
-        ("- New press\n- It came by van\n- It must be oiled weekly", "New press: It must be oiled weekly"),
-        ("- 见了王芳\n- 她对花生过敏", "见了王芳: 她对花生过敏"),
-        ("- Met Ida\n## Bo\n- He prefers mail", "Bo: He prefers mail"),
-        ("- Met Ida\n- It turns out that glue needs warmth", "It turns out that glue needs warmth"),
-        ("- Met Ida\n- IT closes at noon", "IT closes at noon"),
-    ] {
-        assert_eq!(draft_of(&format!("{log}\n")), format!("- {draft} (2026-04-19)"));
+fn an_entry_that_points_to_another_is_not_preselected() {
+    check(
+        |text| card_of("", &format!("- Had tea\n- {text}")).text().contains(text),
+        &[
+            "It turns out that glue needs warmth",
+            "This machine must never be rebooted",
+            "IT prefers tickets to phone calls",
+        ],
+        &[
+            "She prefers short replies",
+            "It must never be set above 500",
+            "This must never run twice",
+            "她喜欢简短的回复",
+        ],
+    );
+    assert!(is_preselected("## Bo\n- He came by\n- He prefers short replies"));
+}
+
+#[test]
+fn a_selected_pronoun_needs_the_entry_above_it() {
+    let log = "- Met Ida\n- She prefers short replies\n";
+    let is_cautioned = |selection: &[usize]| {
+        with_engine(&[(LOG, log)], |engine| {
+            let (look, review) = engine.survey(None).unwrap();
+            !crate::review::reselect(&look.context(), &review.cards[0], selection).cautions(&look.context()).is_empty()
+        })
+    };
+    assert_eq!([is_cautioned(&[1]), is_cautioned(&[0, 1])], [true, false]);
+}
+
+#[test]
+fn a_procedure_is_promoted_whole() {
+    let steps = ["Stop the app", "Load the dump", "Copy the uploads", "Run the migrations", "Start the app"];
+    let list =
+        |indent: &str| (1..).zip(steps).map(|(number, step)| format!("\n{indent}{number}. {step}")).collect::<String>();
+    let card = card_of("", &format!("## Lessons\nA restore always needs these steps:\n{}", list("")));
+    assert_eq!(card.text(), format!("- A restore always needs these steps (2026-04-19):{}", list("  ")));
+}
+
+#[test]
+fn a_section_on_one_subject_takes_only_what_names_it() {
+    let section = |level: &str, log: &str| {
+        let memory = format!("## People\n{level} Marco\n- Marco prefers tea\n{level} Ellie\n- Swims\n");
+        card_of(&memory, &format!("## Preferences\n{log}")).draft.as_ref().unwrap().section.clone().unwrap()
+    };
+    for level in ["##", "###"] {
+        assert_eq!(section(level, "- Marco prefers window seats"), "Marco");
+        assert_eq!(section(level, "- Marco prefers window seats\n- Prefers aisle seats"), "Notes");
     }
 }

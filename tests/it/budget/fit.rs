@@ -269,3 +269,13 @@ fn a_procedure_with_a_rule_in_it_stays_whole() {
     assert_eq!(memory_gauge(&sandbox)["state"], "whole");
     assert!(sandbox.read("MEMORY.md").contains(steps));
 }
+
+#[test]
+fn a_fit_is_advised_only_where_it_would_change_something() {
+    for (percent, is_advised) in [(75, false), (85, true)] {
+        let memory = format!("- {}\n", "ink ".repeat(50 * percent));
+        let sandbox = Sandbox::new(&[("MEMORY.md", &memory), ("memtend.toml", "runtime = \"openclaw\"\n")]);
+        let report = sandbox.json(&["check"]).to_string();
+        assert!(report.contains("over-budget") && report.contains("--fit") == is_advised, "{report}");
+    }
+}

@@ -110,3 +110,17 @@ fn a_saved_reflection_quotes_nothing_that_only_main_sessions_may_read() {
     let saved = sandbox.read(sandbox.json(&["reflect", "--save"])["path"].as_str().unwrap());
     assert!(saved.contains("1 change to curated files") && !saved.contains("another job"), "{saved}");
 }
+
+#[test]
+fn a_reflection_lists_what_was_written() {
+    let log = "## Ports\n- Grafana now runs on port 3001\n\n## Notes\n- Decided: square bottles\n";
+    let sandbox = Sandbox::new(&[("MEMORY.md", "- Grafana is on port 3000\n"), ("memory/2026-04-19.md", log)]);
+    for id in sandbox.column(&["queue"], "proposals", "id") {
+        sandbox.ok(&["approve", &id]);
+    }
+    sandbox.ok(&["apply"]);
+    let points = sandbox.json(&["reflect"])["report"]["promoted"].take();
+    let mut promoted: Vec<_> = points.as_array().unwrap().iter().map(|point| point["text"].as_str().unwrap()).collect();
+    promoted.sort();
+    assert_eq!(promoted, ["Decided: square bottles (2026-04-19)", "Grafana is on port 3001 (2026-04-19)"]);
+}
