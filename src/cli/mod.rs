@@ -146,8 +146,8 @@ pub fn main() -> ExitCode {
         // The message quotes the argument, which may hold a secret or an escape sequence.
         Err(error) => {
             let (message, mut out) = (error.to_string(), Output::new(std::env::args_os().any(|arg| arg == "--json")));
-            let cause = message.trim_start_matches("error: ").split("\n\n").next();
-            out.json(|| serde_json::json!({"error": cause, "hint": "add --help to see the usage"}));
+            let cause = message.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+            out.json_error(cause, "add --help to see the usage");
             out.warn(message.trim_end());
             return ExitCode::from(2);
         }

@@ -114,9 +114,13 @@ impl Output {
 
     pub fn fail(&mut self, error: &Error) {
         if !self.has_printed {
-            self.json(|| json!({"error": error.cause, "hint": error.hint}));
+            self.json_error(&error.cause, &error.hint);
         }
         self.warn(format!("error: {}\nhint: {}", error.cause, error.hint));
+    }
+
+    pub fn json_error(&mut self, cause: &str, hint: &str) {
+        self.json(|| json!({"error": cause, "hint": hint}));
     }
 
     /// A reader that has had enough, such as `head`, is no error.

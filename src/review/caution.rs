@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::context::LASTING;
 use super::statement::words;
-use super::{Context, Kind, Proposal, Source, findings, setting, subjects};
+use super::{Context, Kind, Proposal, findings, setting, subjects};
 use crate::markdown::cues::Cues;
 use crate::markdown::{Edit, excerpt, secrets};
 use crate::search::terms;
@@ -96,10 +96,6 @@ impl fmt::Display for Caution {
     }
 }
 
-fn entry_of<'a>(context: &Context<'a>, source: &Source) -> Option<EntryRef<'a>> {
-    context.entry(&source.place.path, source.anchor.as_ref()?)
-}
-
 impl Proposal {
     /// A word that a merge would remove from memory, since the copy that stays lacks it.
     fn dropped_word(&self) -> Option<String> {
@@ -120,7 +116,7 @@ impl Proposal {
     fn two_subjects(&self, context: &Context) -> Option<Caution> {
         let sources = matches!(self.kind, Kind::Merge | Kind::Update).then_some(&self.sources)?;
         let mut entries: Vec<_> =
-            self.nearest.iter().chain(sources).filter_map(|source| entry_of(context, source)).collect();
+            self.nearest.iter().chain(sources).filter_map(|source| context.entry_of(source)).collect();
         entries.dedup_by_key(|entry| (entry.path(), entry.section));
         let (first, others) = entries.split_first()?;
         let (one, other) = others.iter().find_map(|other| subjects::two_subjects(*first, *other))?;
@@ -129,14 +125,14 @@ impl Proposal {
 
     fn scope(&self, context: &Context) -> Option<Caution> {
         let ([old, newer], Kind::Update) = (&self.sources[..], self.kind) else { return None };
-        let title = subjects::own_title(entry_of(context, newer)?, entry_of(context, old)?)?;
+        let title = subjects::own_title(context.entry_of(newer)?, context.entry_of(old)?)?;
         let said = words(&old.text);
         words(&title).iter().all(|word| !said.contains(word)).then(|| Caution::Scoped(excerpt(&title, 30)))
     }
 
     fn dangling_pronoun(&self, context: &Context) -> Option<Caution> {
         let selected = self.sources.iter().filter(|_| self.kind == Kind::Promote);
-        let entries: Vec<_> = selected.filter_map(|source| entry_of(context, source)).collect();
+        let entries: Vec<_> = selected.filter_map(|source| context.entry_of(source)).collect();
         let is_as_logged =
             |entry: EntryRef| self.text().contains(&entry.text()[..entry.text().floor_char_boundary(12)]);
         let dangles = |entry: &&EntryRef| {

@@ -75,12 +75,12 @@ impl Statement {
 
     /// Whether `later` says that this holds again.
     pub fn is_reinstated_by(&self, later: &Self) -> bool {
-        let (ours, theirs): (Vec<_>, Vec<_>) = (self.subject.iter().collect(), later.subject.iter().collect());
+        let in_common = self.subject.iter().filter(|word| later.subject.contains(word));
         let share_needed = if self.values().next().is_some() { 0.5 } else { 1.0 };
         later.cues.has(Cue::Revert)
             && !later.is_question
             && self.values().all(|value| later.has_value(value))
-            && shared(&ours, &theirs) >= total(&ours) * share_needed
+            && weight(in_common) >= weight(&self.subject) * share_needed
             && self.overturned_by(later, &[]).is_none()
     }
 

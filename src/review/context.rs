@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::draft::plain_title;
 use super::statement::Statement;
 use super::traits::is_substantial;
-use super::{Change, Ledger};
+use super::{Change, Ledger, Source};
 use crate::budget::Gauge;
 use crate::markdown::cues::{Cue, Cues};
 use crate::markdown::{Anchor, syntax};
@@ -114,6 +114,10 @@ impl<'a> Context<'a> {
     pub fn entry(&self, path: &str, anchor: &Anchor) -> Option<EntryRef<'a>> {
         let file = self.file(path)?;
         Some(file.entry(file.document.resolve_entry(anchor)?))
+    }
+
+    pub(super) fn entry_of(&self, source: &Source) -> Option<EntryRef<'a>> {
+        self.entry(&source.place.path, source.anchor.as_ref()?)
     }
 
     pub(super) fn all_files(&self) -> impl Iterator<Item = &'a File> + use<'a> {

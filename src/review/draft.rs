@@ -4,7 +4,7 @@ use chrono::NaiveDate;
 
 use super::context::cues_over;
 use super::statement::{weight, words};
-use super::traits::{lead_in, own_and_children, title_of};
+use super::traits::{has_label, lead_in, own_and_children, title_of};
 use super::{Context, Draft, placement, setting};
 use crate::markdown::cues::{self, Cue, Cues};
 use crate::markdown::dates::{self, Reading};
@@ -15,34 +15,37 @@ use crate::workspace::{EntryRef, Role};
 /// `Must save twice` becomes `- Shop admin, New members: Must save twice (2026-04-16)`. The date also leads
 /// back to the log.
 pub fn promoted(context: &Context, entry: EntryRef, to: &str) -> String {
-    under_topic(context, entry, to, topic(context, entry, to))
+    under_topic(context, entry, to, &topic(context, entry, to))
 }
 
 /// Like [`promoted`], for an entry whose own heading is beside the point.
 pub fn without_topic(context: &Context, entry: EntryRef, to: &str) -> String {
-    under_topic(context, entry, to, setting::reversals(entry))
+    under_topic(context, entry, to, &setting::reversals(entry).join(", "))
 }
 
 /// The steps of a procedure as one entry, with their numbers.
 pub fn promoted_steps(context: &Context, steps: &[EntryRef], to: &str) -> String {
-    let topic = steps.first().map(|first| cleaned(&topic(context, *first, to).join(", ")));
-    let stamp = steps.first().and_then(|first| first.date()).map(|day| format!(" ({day})")).unwrap_or_default();
-    let item = |step: &EntryRef| {
-        let marker = syntax::bullet(&step.block()).map_or("-".into(), |(marker, _)| marker.to_owned());
-        syntax::item(&marker, &outdented(&standing_text(context, *step, to)))
+    let Some(&first) = steps.first() else { return String::new() };
+    let item = |&step: &EntryRef| {
+        syntax::item(setting::number(step).unwrap_or("-"), &outdented(&standing_text(context, step, to)))
     };
-    let list: Vec<String> = steps.iter().map(item).collect();
-    let topic = topic.filter(|topic| !topic.is_empty()).unwrap_or("Steps".into());
-    context.as_entry(to, &format!("{topic}{stamp}:\n{}", list.join("\n")))
+    let (topic, list) = (cleaned(&topic(context, first, to)), steps.iter().map(item).collect::<Vec<_>>().join("\n"));
+    let topic = if topic.is_empty() { "Steps" } else { &topic };
+    context.as_entry(to, &format!("{topic}{}:\n{list}", stamp(first.date())))
 }
 
-fn under_topic(context: &Context, entry: EntryRef, to: &str, topic: Vec<String>) -> String {
-    let (day, topic, text) = (entry.date(), cleaned(&topic.join(", ")), standing_text(context, entry, to));
-    let stamp = day.filter(|_| entry.own_date() != day).map(|day| format!(" ({day})")).unwrap_or_default();
+fn under_topic(context: &Context, entry: EntryRef, to: &str, topic: &str) -> String {
+    let (day, topic, text) = (entry.date(), cleaned(topic), standing_text(context, entry, to));
+    let stamp = stamp(day.filter(|_| entry.own_date() != day));
     if matches!(entry.kind, EntryKind::Code | EntryKind::Table) {
         return context.as_entry(to, &format!("{}{stamp}:\n\n{text}", if topic.is_empty() { "Noted" } else { &topic }));
     }
     context.as_entry(to, &introduced(&topic, &with_suffix(&outdented(&text), &stamp)))
+}
+
+/// The day as it closes a draft.
+pub(super) fn stamp(day: Option<NaiveDate>) -> String {
+    day.map(|day| format!(" ({day})")).unwrap_or_default()
 }
 
 fn cleaned(text: &str) -> String {
@@ -59,9 +62,8 @@ fn standing_text(context: &Context, entry: EntryRef, to: &str) -> String {
         (link.kind == LinkKind::Markdown).then(|| links::relative(to, &target))
     });
     // In a rule, "today" is whichever day it is read on. A rule starts with the clause that says "always" or "daily".
-    let is_labelled_rule = syntax::leading_label(&text).is_some_and(|(label, _)| cues::is_only(label, Cue::Rule));
     let is_code = matches!(entry.kind, EntryKind::Code | EntryKind::Table);
-    if is_code || is_labelled_rule || cues_over(entry).any(&[Cue::Rule, Cue::Workflow]) {
+    if is_code || has_label(&text, Cue::Rule) || cues_over(entry).any(&[Cue::Rule, Cue::Workflow]) {
         return text;
     }
     let clauses = text.split_inclusive([',', ';', '，', '；', '。']);
@@ -80,7 +82,7 @@ fn introduced(topic: &str, text: &str) -> String {
 }
 
 /// The heading and lead-in over an entry, as far as they tell a reader of the file at `to` something new.
-fn topic(context: &Context, entry: EntryRef, to: &str) -> Vec<String> {
+fn topic(context: &Context, entry: EntryRef, to: &str) -> String {
     let mut known = words(entry.text());
     let stands_alone = weight(&known) >= 5.0;
     let topical_file = context.file(to).filter(|file| !matches!(file.role(), Role::Memory | Role::Reference));
@@ -96,7 +98,7 @@ fn topic(context: &Context, entry: EntryRef, to: &str) -> Vec<String> {
         .filter(|title| !is_slot(title));
     let telling = heading.into_iter().chain(lead_in(entry).map(plain_title)).filter(adds);
     let kept: Vec<String> = telling.chain(setting::reversals(entry)).collect();
-    setting::titles_over(entry).into_iter().filter(|title| kept.contains(title)).collect()
+    setting::titles_over(entry).into_iter().filter(|title| kept.contains(title)).collect::<Vec<_>>().join(", ")
 }
 
 /// What a title is about: nothing for "Key decisions", and "marit" for "Feedback from Marit".

@@ -130,7 +130,7 @@ fn by_itself<'a>(context: &Context<'a>, entry: EntryRef<'a>, setting: Setting, t
     let is_plausible = signals.score >= PLAUSIBLE && !is_of_the_day && may_last(&statement);
     Scored {
         entry,
-        is_eligible: !signals.is_fleeting && !setting::points_back(entry) && (signals.score >= LIKELY || is_plausible),
+        is_eligible: !signals.is_fleeting && (signals.score >= LIKELY || is_plausible) && !setting::points_back(entry),
         fingerprint: entry.fingerprint(),
         score: signals.score,
         is_chatter: is_of_the_day && !is_lasting && signals.score < NOTABLE,

@@ -1,7 +1,7 @@
 //! Where in a file, and in which file, a new entry belongs.
 
 use super::statement::words;
-use super::traits::{stem, title_of};
+use super::traits::{is_task, stem, title_of};
 use super::{Context, draft, setting, subjects};
 use crate::markdown::cues::{self, Cue, Cues};
 use crate::markdown::{Document, Form, Origin, Section, syntax};
@@ -77,10 +77,6 @@ fn section_in_new_file(context: &Context, path: &str, text: &str) -> Option<Stri
     let section =
         section_by_title(&template, &kinds_of(text, path == context.listing.path_for(Role::Active)), |_| true);
     Some(section.map_or(CATCH_ALL, |at| &template.sections[at].title).to_owned())
-}
-
-fn is_task(text: &str) -> bool {
-    syntax::checkbox(syntax::without_bullet(text)).is_some()
 }
 
 /// The cues of the headings that would suit `text` in a tier file, best first. Work in ACTIVE.md that is no habit is a project.

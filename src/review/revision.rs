@@ -31,7 +31,8 @@ impl Revision {
         let (new_own, new_children) = own_and_children(syntax::without_bullet(&worded));
         let new_own = without_stamp(new_own);
 
-        let (before, (change, sequel)) = (Statement::of(outdated), change_and_sequel(new_own, outdated));
+        let before = Statement::of(outdated);
+        let (change, sequel) = change_and_sequel(new_own, &before);
         let titles = [old, newer].map(setting::titles_over).concat().join(" ");
         let is_limited = Statement::of(change).is_limited(&before, &words(&titles));
         let starts_with_date = old.own_date().is_some() && said == own;
@@ -47,10 +48,9 @@ impl Revision {
             None if is_added => ended_like(&[outdated.trim_end_matches(SENTENCE_ENDS), new_own].join(JOINT), outdated),
             None => ended_like(new_own, outdated),
         };
-        let stamp = newer.date().map(|day| format!(" ({day})")).unwrap_or_default();
-        let text = format!("{}{revised}{}{stamp}", &said[..span.start], &said[span.end..]);
+        let text = format!("{}{revised}{}{}", &said[..span.start], &said[span.end..], draft::stamp(newer.date()));
         let block = match is_whole_replaced {
-            true => worded.clone(),
+            true => worded,
             false => context.as_entry(old.path(), &draft::outdented(&text)) + new_children,
         };
         Self {
@@ -61,8 +61,8 @@ impl Revision {
 }
 
 /// The first sentence of `newer` and the rest, if that sentence has the change. Else all of it is the change.
-fn change_and_sequel<'a>(newer: &'a str, outdated: &str) -> (&'a str, &'a str) {
-    let has_change = |end: &usize| Statement::of(outdated).overturned_by(&Statement::of(&newer[..*end]), &[]).is_some();
+fn change_and_sequel<'a>(newer: &'a str, outdated: &Statement) -> (&'a str, &'a str) {
+    let has_change = |end: &usize| outdated.overturned_by(&Statement::of(&newer[..*end]), &[]).is_some();
     newer.split_at(sentences(newer).first().map(|first| first.end).filter(has_change).unwrap_or(newer.len()))
 }
 
@@ -104,8 +104,8 @@ impl Statement {
 
 /// A numbered step keeps its number.
 fn with_marker_of(old: EntryRef, block: String) -> String {
-    match syntax::bullet(&old.block()).filter(|_| setting::is_numbered(old)) {
-        Some((marker, _)) => syntax::item(marker, &draft::outdented(syntax::without_bullet(&block))),
+    match setting::number(old) {
+        Some(marker) => syntax::item(marker, &draft::outdented(syntax::without_bullet(&block))),
         None => block,
     }
 }

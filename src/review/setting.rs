@@ -2,7 +2,7 @@
 
 use super::draft::{plain_title, subject_of, topics};
 use super::statement::{weight, words};
-use super::traits::lead_in;
+use super::traits::{is_task, lead_in};
 use crate::markdown::cues::{self, Cue, Cues};
 use crate::markdown::{Document, EntryKind, syntax};
 use crate::workspace::{EntryRef, File, Role};
@@ -52,9 +52,7 @@ pub(super) fn would_misread(document: &Document, section: usize, text: &str) -> 
         let is_over_faults = over.any(&[Cue::Problem, Cue::Failing]) && !over.any(&[Cue::Lesson, Cue::Cause]);
         (reverses(title) && (!is_prohibition || over.has(Cue::Against)))
             || (is_over_faults && !cues.any(&[Cue::Problem, Cue::Failing, Cue::Negation]))
-            || (is_over_ideas(title)
-                && !cues.has(Cue::Tentative)
-                && syntax::checkbox(syntax::without_bullet(text)).is_none())
+            || (is_over_ideas(title) && !cues.has(Cue::Tentative) && !is_task(text))
     })
 }
 
@@ -134,8 +132,14 @@ pub fn would_colour_new_entry(file: &File) -> bool {
     bearing_titles(document, section).chain(lead_in).any(reverses) || (file.role() == Role::Next && is_about_one_matter)
 }
 
+/// The marker of a numbered entry, such as `3.`.
+pub(super) fn number(entry: EntryRef<'_>) -> Option<&str> {
+    let (marker, _) = syntax::bullet(&entry.file.text()[entry.span.clone()])?;
+    marker.ends_with(['.', ')']).then_some(marker)
+}
+
 pub(super) fn is_numbered(entry: EntryRef) -> bool {
-    syntax::bullet(&entry.file.text()[entry.span.clone()]).is_some_and(|(marker, _)| marker.ends_with(['.', ')']))
+    number(entry).is_some()
 }
 
 /// Some people number any list, so a step also has to read like one.
@@ -149,8 +153,10 @@ pub(super) fn is_step(entry: EntryRef) -> bool {
 /// The procedure that `entry` is a step of: the numbered entries around it, if they read like one.
 pub(super) fn procedure<'a>(entry: EntryRef<'a>) -> Option<Vec<EntryRef<'a>>> {
     const MOST_STEPS: usize = 50;
-    let section =
-        Some(entry).filter(|entry| is_numbered(*entry))?.file.document.sections[entry.section].entries.clone();
+    if !is_numbered(entry) {
+        return None;
+    }
+    let section = &entry.file.document.sections[entry.section].entries;
     let at = |index| entry.file.entry(index);
     let earlier =
         (section.start..entry.index).rev().take(MOST_STEPS).take_while(|&index| is_numbered(at(index))).count();

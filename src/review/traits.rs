@@ -19,6 +19,15 @@ pub fn is_substantial(entry: EntryRef) -> bool {
         && !(text.len() < 24 && cues::is_only(text, Cue::Nothing))
 }
 
+/// Whether `text` starts with a word of `cue` as its label: "Rule: ...".
+pub(super) fn has_label(text: &str, cue: Cue) -> bool {
+    syntax::leading_label(text).is_some_and(|(label, _)| cues::is_only(label, cue))
+}
+
+pub(super) fn is_task(block: &str) -> bool {
+    syntax::checkbox(syntax::without_bullet(block)).is_some()
+}
+
 /// A rule that holds until someone withdraws it, by its own words or by its heading.
 pub(super) fn is_standing(entry: EntryRef) -> bool {
     entry.origin == Origin::Written
@@ -48,8 +57,7 @@ pub(super) fn is_finished(entry: EntryRef) -> bool {
     let line = entry.text().lines().next().unwrap_or_default().trim_end();
     let is_struck =
         line.strip_prefix("~~").and_then(|rest| rest.rsplit_once("~~")).is_some_and(|(_, note)| confirms_end(note));
-    let is_labelled =
-        syntax::leading_label(line).is_some_and(|(label, _)| cues::is_only(label, Cue::Done)) && !tells_of_part(line);
+    let is_labelled = has_label(line, Cue::Done) && !tells_of_part(line);
     let mut headings = entry.titles().take(1).chain(lead_in(entry));
     let is_listed_as_done = headings.any(|title| cues::is_only(&plain_title(title), Cue::Done));
     let is_ticked_task = cues_over(entry).has(Cue::Tasks) && !Cues::of(line).any(&[Cue::Allowed, Cue::Open]);

@@ -57,7 +57,7 @@ pub fn password_after_flag(rest: &str, flags: &[&str]) -> Option<Range<usize>> {
     let quote = rest[at..].chars().next().filter(|c| matches!(c, '"' | '\''));
     let start = at + usize::from(quote.is_some());
     let value = run(&rest[start..], |c| quote.map_or(c != ' ', |quote| c != quote) && !c.is_control() && c != '`');
-    let password = if flag.contains("-u") { value.split_once(':')?.1 } else { value };
+    let password = if flag.contains('u') { value.split_once(':')?.1 } else { value };
     let end = start + value.len();
     (password.len() >= 4 && !is_placeholder(password)).then(|| end - password.len()..end)
 }

@@ -148,7 +148,7 @@ pub(super) fn with_selection(
 
 /// The card with the candidates at these positions selected.
 pub fn reselect(context: &Context, proposal: &Proposal, positions: &[usize]) -> Proposal {
-    let resolve = |source: &Source| context.entry(&source.place.path, source.anchor.as_ref()?);
+    let resolve = |source: &Source| context.entry_of(source);
     let selected: Vec<EntryRef> =
         positions.iter().filter_map(|&at| resolve(&proposal.candidates.get(at)?.source)).collect();
     let subject = selected

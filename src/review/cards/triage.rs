@@ -2,13 +2,13 @@
 
 use super::aged::age_over;
 use super::expire::passed_deadline;
-use crate::markdown::cues::{self, Cue, Cues};
+use crate::markdown::cues::{Cue, Cues};
 use crate::markdown::links;
-use crate::markdown::syntax::{self, Task};
+use crate::markdown::syntax::Task;
 use crate::review::context::{LASTING, cues_over};
 use crate::review::proposal::rank;
-use crate::review::traits::{has_open_task, is_finished, is_fleeting, says_done};
-use crate::review::{Context, Draft, Kind, Proposal, draft, setting};
+use crate::review::traits::{has_label, has_open_task, is_finished, is_fleeting, says_done};
+use crate::review::{Context, Draft, Kind, Proposal, draft, placement, setting};
 use crate::workspace::{EntryRef, Fingerprint, Role};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,8 +40,7 @@ pub fn suggestion(context: &Context, entry: EntryRef) -> (Destination, &'static 
     let is_for_today = is_fleeting(entry.text(), cues) || cues_over(entry).any(&[Cue::Today, Cue::Soon]);
     let is_lasting = cues.any(&LASTING) && !is_for_today;
     // "Don't push yet" is about the work in hand.
-    let is_standing_rule = cues.any(&[Cue::Permanent, Cue::Recurring])
-        || syntax::leading_label(entry.text()).is_some_and(|(label, _)| cues::is_only(label, Cue::Rule));
+    let is_standing_rule = cues.any(&[Cue::Permanent, Cue::Recurring]) || has_label(entry.text(), Cue::Rule);
     let has_memory = context.listing.with_role(Role::Memory).next().is_some();
     let is_stale = || {
         passed_deadline(entry, context.today()).is_some()
@@ -90,9 +89,11 @@ pub fn triage(context: &Context, entry: EntryRef, destination: Destination, reas
             replaces: None,
         },
         _ => {
-            let first_step = setting::procedure(entry).map_or(entry, |steps| steps[0]);
-            let placed = draft::placed(context, path.clone(), draft::note(context, first_step, &path));
-            Draft { text: draft::note(context, entry, &path), ..placed }
+            let text = draft::note(context, entry, &path);
+            // Steps stay together, so the first one chooses the section.
+            let first_step = setting::procedure(entry).map(|steps| draft::note(context, steps[0], &path));
+            let section = placement::best_section(context, &path, first_step.as_ref().unwrap_or(&text));
+            Draft { section, text, path: path.clone(), replaces: None }
         }
     };
     let id = Proposal::about(Kind::Triage, entry, "", "").id;

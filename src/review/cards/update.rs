@@ -25,9 +25,10 @@ pub fn changed_facts(context: &Context, scored: &[Scored], covered: &HashSet<Fin
     // Logs come oldest first, so the last word on each entry stands, even where that word confirms it.
     let mut overturning: BTreeMap<usize, Vec<(&Scored, Difference)>> = BTreeMap::new();
     for (newer, overturned) in scored.iter().zip(overturned) {
-        let is_reinstated = |old: &usize| curated.statement(*old).is_reinstated_by(&newer.statement);
-        let reinstated = newer.like_curated.iter().map(|found| found.index).filter(is_reinstated);
-        for confirmed in reinstated.chain(newer.said_by) {
+        let is_reinstated =
+            |old: &usize| overturning.contains_key(old) && curated.statement(*old).is_reinstated_by(&newer.statement);
+        let reinstated: Vec<_> = newer.like_curated.iter().map(|found| found.index).filter(is_reinstated).collect();
+        for confirmed in reinstated.into_iter().chain(newer.said_by) {
             overturning.remove(&confirmed);
         }
         if let Some((old, difference)) = overturned {

@@ -1,5 +1,7 @@
 //! Entries that went missing through a hand-off.
 
+use std::cell::LazyCell;
+
 use foldhash::HashSet;
 
 use super::shrunk;
@@ -18,9 +20,12 @@ pub fn lost_entries(context: &Context) -> Vec<Found> {
     }
     let asked: Vec<&Proposal> =
         [State::HandedOff, State::Applied].into_iter().flat_map(|state| context.ledger.proposals(state)).collect();
-    let present = context.curated_files().flat_map(|file| lines::split(file.text()));
-    let meant = asked.iter().flat_map(|card| taken_by(card)).flat_map(|(_, anchor)| anchor.text.lines());
-    let accounted_for: HashSet<&str> = present.chain(meant).map(str::trim).chain([""]).collect();
+    // Most changes to a guarded file have nothing to do with a hand-off.
+    let accounted_for = LazyCell::new(|| {
+        let present = context.curated_files().flat_map(|file| lines::split(file.text()));
+        let meant = asked.iter().flat_map(|card| taken_by(card)).flat_map(|(_, anchor)| anchor.text.lines());
+        present.chain(meant).map(str::trim).chain([""]).collect::<HashSet<&str>>()
+    });
     let is_lost = |path: &str, text: &str| {
         !text.lines().all(|line| accounted_for.contains(line.trim())) && !shrunk::restores(context, path, text)
     };

@@ -113,6 +113,7 @@ fn with_lost_lines(old: &str, now: &str, form: Form) -> String {
 pub fn overwritten<'a>(context: &'a Context) -> impl Iterator<Item = Found> + 'a {
     context.upkeep.overwritten.iter().filter_map(|lost| {
         let path = &lost.changes.first()?.path;
+        // The card that restores the whole file brings this change back too.
         if restores(context, path, "") {
             return None;
         }

@@ -5,6 +5,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 use crate::budget::{FileGauge, Level, Meter};
 use crate::markdown::grouped;
 use crate::review::finding::Found;
+use crate::review::fit::headroom;
 use crate::review::{Code, Context, Finding};
 use crate::runtime::is_guarded;
 use crate::workspace::Role;
@@ -56,8 +57,9 @@ fn over_cap(context: &Context, file: &FileGauge) -> Finding {
     };
     let remedy = match context.listing.get(&file.path).map(|file| file.role()) {
         _ if is_blocked => "Reword the entry without it.",
-        // A fit stops once a fifth of the cap is free.
-        Some(Role::Memory) if file.loses_text() || file.meter().is_none_or(|meter| meter.percent() > 80) => {
+        Some(Role::Memory)
+            if file.loses_text() || file.meter().is_none_or(|meter| meter.percent() > 100 - headroom(100)) =>
+        {
             "Run `memtend budget --fit`, or press f in the Budget view."
         }
         _ => "Shorten its heaviest sections, which the Budget view lists.",

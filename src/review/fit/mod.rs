@@ -17,6 +17,11 @@ use crate::markdown::{Edit, grouped, plural};
 use crate::runtime::FileState;
 use crate::workspace::{File, Role};
 
+/// The part of a cap that a fit leaves free.
+pub(super) fn headroom(cap: usize) -> usize {
+    cap.div_ceil(5)
+}
+
 /// A pointer for each of very many sections would fill the file again, so those share topic files. The first of
 /// these counts with which the file fits is the one used.
 const MOST_POINTERS: [usize; 4] = [30, 10, 3, 1];

@@ -63,13 +63,13 @@ impl<'a> Scale<'a> {
         room: usize,
         measure: &'a dyn Fn(&str) -> usize,
     ) -> Self {
-        let four_fifths = |cap: usize| (cap * 4 / 5) as i64;
+        let fitted = |cap: usize| (cap - super::headroom(cap)) as i64;
         let units = match context.gauge.limit.filter(|_| gauge.cap.is_none()) {
             // Its only cap is the total, so a fifth of that is to be free, unless the other files make that hopeless.
-            Some(limit) if room > limit * 2 / 5 => (room - limit.div_ceil(5)) as i64,
-            _ => four_fifths(room),
+            Some(limit) if room > limit * 2 / 5 => (room - super::headroom(limit)) as i64,
+            _ => fitted(room),
         };
-        let allowed = Size { units, lines: gauge.lines.map_or(i64::from(i32::MAX), |(_, cap)| four_fifths(cap)) };
+        let allowed = Size { units, lines: gauge.lines.map_or(i64::from(i32::MAX), |(_, cap)| fitted(cap)) };
         let skips_comments = context.gauge.runtime == Runtime::ClaudeCode;
         let mut scale = Self { file, measure, skips_comments, allowed, excess: Size::default() };
         scale.excess = scale.of_file(file.text()) - allowed;
